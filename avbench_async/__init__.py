@@ -1,0 +1,1 @@
+"""Compare language models on aviation questions."""

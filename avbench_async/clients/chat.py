@@ -1,0 +1,76 @@
+"""One turn of a chat, in a form that suits every protocol."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol, Required, TypedDict
+
+from avbench_async.config import Generation
+from avbench_async.record import Facts
+
+
+class Image(TypedDict):
+    media_type: str
+    base64: str
+
+
+class ToolCall(TypedDict):
+    id: str
+    name: str
+    arguments: dict[str, Any] | str  # text, if the model wrote no JSON object
+
+
+class Message(TypedDict, total=False):
+    role: Required[Literal["system", "user", "assistant", "tool"]]
+    content: Required[str]
+    image: Image
+    tool_calls: list[ToolCall]
+    tool_call_id: str
+    tool_name: str
+
+
+@dataclass(slots=True)
+class Request:
+    """`generation.seed` is sent with `repeat` added."""
+
+    model: str
+    messages: list[Message]
+    generation: Generation
+    repeat: int = 0
+    tools: Sequence[dict[str, Any]] = ()
+    schema: dict[str, Any] | None = None  # asks for JSON of this shape
+
+
+@dataclass(slots=True)
+class Reply:
+    """A whole reply. Its times leave out `load_s`."""
+
+    text: str
+    reasoning: str = ""
+    truncated: bool = False
+    tool_calls: Sequence[ToolCall] = ()
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    latency_s: float = 0.0
+    first_token_s: float | None = None
+    generation_s: float | None = None
+    load_s: float = 0.0
+
+
+class Client(Protocol):
+    """One server. It neither retries nor limits: the scheduler does."""
+
+    # Whether it holds one model at a time, so that alternating between two is slow.
+    swaps_models: bool
+
+    async def describe(self, model: str, generation: Generation) -> Facts:
+        """Get ready for `model`, before any `chat` with it. May be called again at any time.
+
+        Raises `UsageError` if the model, the key or a setting will not do, and `RequestError`
+        if the server does not answer.
+        """
+
+    async def chat(self, request: Request) -> Reply:
+        """Ask once. Raises `RequestError` unless the reply is known to be whole."""
+
+    async def aclose(self) -> None:
+        """Release connections and processes."""

@@ -1,0 +1,155 @@
+"""The tables of bench.toml."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, JsonValue
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _holds_content(wrapper: str) -> str:
+    if "{content}" not in wrapper:
+        raise ValueError("put {content} where each case's prompt goes")
+    return wrapper
+
+
+Name = Annotated[str, Field(min_length=1)]
+Names = Annotated[list[Name], BeforeValidator(_listed), Field(min_length=1)]
+Count = Annotated[int, Field(ge=1, lt=2**31)]
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
+Wrapper = Annotated[str, AfterValidator(_holds_content)]
+Provider = Annotated[Literal["ollama", "openai", "local"], BeforeValidator(_lower)]
+ScorerName = Annotated[Literal["final", "checklist", "judge", "deepeval"], BeforeValidator(_lower)]
+
+
+class Table(
+    BaseModel, frozen=True, extra="forbid", strict=True, allow_inf_nan=False, defer_build=True
+):
+    """Strict, immutable and closed to unknown keys."""
+
+
+class Generation(Table, frozen=True):
+    """Settings that go to the server with each request."""
+
+    max_tokens: Count = 768
+    think: bool | Literal["low", "medium", "high"] = False
+    temperature: Annotated[float, Field(ge=0)] = 0.0
+    seed: Seed | None = None
+    context: Count | None = None
+    extra: dict[str, JsonValue] = {}
+
+    def under(self, own: "Generation") -> "Generation":
+        """These settings, overridden by those that `own` spells out."""
+        given = {key: getattr(own, key) for key in own.model_fields_set}
+        return self.model_copy(update=given | {"extra": self.extra | own.extra})
+
+
+class Families(Table, frozen=True):
+    """How the `families` suite is drawn."""
+
+    variants: Annotated[int, Field(ge=1, le=1000)] = 4
+    seed: Seed = 1
+
+
+class Retry(Table, frozen=True):
+    """How long to keep trying."""
+
+    attempts: Count = 5
+    outage: Annotated[float, Field(ge=0)] = 1800.0
+
+
+class Endpoint(Table, frozen=True):
+    """A server, and how hard it may be pushed."""
+
+    provider: Provider
+    base_url: Name | None = None
+    concurrency: Annotated[int, Field(ge=1, le=10_000)] = 4
+    timeout: Annotated[float, Field(gt=0)] = 600.0
+    api_key_env: Name | None = None
+    workers: Names | None = None
+    threads: Count | None = None  # `local` only
+
+
+class Model(Table, frozen=True):
+    """A model to compare."""
+
+    model: Name
+    endpoint: Names
+    name: Name | None = None
+    generation: Generation = Generation()
+    system: str | None = None
+    prompt: Wrapper | None = None
+    tools: Annotated[list[Literal["python"]], BeforeValidator(_listed)] = []
+    vision: bool | None = None  # for a server that does not say
+
+    @property
+    def label(self) -> str:
+        return self.name or self.model
+
+
+class Judge(Table, frozen=True):
+    """The model that rates answers, for the scorers `judge` and `deepeval`."""
+
+    model: Name
+    endpoint: Names
+    criteria: Name = "Correct and concise."
+    generation: Generation = Generation()
+
+
+class DeepEval(Table, frozen=True):
+    """Which of DeepEval's metrics the scorer `deepeval` averages."""
+
+    metrics: Names = ["GEval"]
+
+
+class Python(Table, frozen=True):
+    """The Python tool."""
+
+    sandbox: Literal["monty", "bubblewrap"] = "monty"
+    rounds: Annotated[int, Field(ge=1, le=100)] = 6
+
+
+class Cluster(Table, frozen=True):
+    """A Dask cluster whose workers reach the model servers."""
+
+    scheduler: Name
+
+
+class Config(Table, frozen=True):
+    """A whole bench.toml."""
+
+    name: Name = "bench"
+    cases: Names = ["core"]
+    scorers: Annotated[list[ScorerName], BeforeValidator(_listed), Field(min_length=1)] = [
+        "final",
+        "checklist",
+    ]
+    repeats: Count = 1
+    pass_threshold: Annotated[float, Field(ge=0, le=1)] = 1.0
+    prompt: Wrapper = "{content}"
+    system: str | None = None
+    results: Name = "results"
+    generation: Generation = Generation()
+    families: Families = Families()
+    retry: Retry = Retry()
+    endpoints: dict[str, Endpoint]
+    models: Annotated[list[Model], Field(min_length=1)]
+    judge: Judge | None = None
+    deepeval: DeepEval = DeepEval()
+    python: Python = Python()
+    cluster: Cluster | None = None
+
+
+class Filters(Table, frozen=True):
+    """AvBench's ways to run part of a suite."""
+
+    modes: list[str] = []
+    categories: list[str] = []
+    limit: Count | None = None
+    seed: int | None = None

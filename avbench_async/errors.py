@@ -1,0 +1,73 @@
+"""The two kinds of trouble: a user's mistake, and a request that brought no answer."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from importlib.util import find_spec
+from typing import Literal
+
+_MOST_LISTED = 50
+
+Cause = Literal[
+    "unreachable",  # nothing accepts connections at the address
+    "busy",  # the server asks for less load
+    "timeout",  # the server fell silent
+    "server",  # a 5xx, a dropped connection, garbage or a broken stream
+    "model",  # the model is missing or cannot load
+    "context",  # the prompt does not fit the context
+    "refused",  # any other permanent refusal
+    "unsupported",  # the model takes no images, or no tools
+    "oversize",  # the reply passed the size limit
+    "verdict",  # a scorer raised, or a judge's reply held no verdict
+]
+_TRANSIENT = frozenset({"unreachable", "busy", "timeout", "server"})
+
+
+class UsageError(Exception):
+    """Mistakes in the user's input. Each names the file, the key and the fix."""
+
+    def __init__(self, *problems: str) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        lines = list(self.problems[:_MOST_LISTED])
+        if more := len(self.problems) - len(lines):
+            lines.append(f"... and {more:,} more.")
+        return "\n".join(lines)
+
+
+class RequestError(Exception):
+    """A request that brought no usable answer. It is recorded, and never scored."""
+
+    def __init__(self, cause: Cause, message: str, retry_after_s: float | None = None) -> None:
+        super().__init__(cause, message, retry_after_s)
+        self.cause = cause
+        self.message = message
+        self.retry_after_s = retry_after_s
+
+    @property
+    def transient(self) -> bool:
+        """Whether the same request may succeed later."""
+        return self.cause in _TRANSIENT
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that names the known word nearest to `word`, or else lists them."""
+    spellings = {name.casefold(): name for name in known}
+    if close := get_close_matches(word.casefold(), spellings, n=1):
+        return f"Did you mean {spellings[close[0]]!r}?"
+    names = list(spellings.values())
+    listed = ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
+    return f"Use one of: {listed}." if names else "There are none."
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    """Give the install command unless all of an extra's `modules` are installed."""
+    if missing := [module for module in modules if find_spec(module) is None]:
+        raise UsageError(
+            f"This needs {', '.join(missing)}, from the extra avbench_async[{extra}]. "
+            f'In a clone of the project, run: pip install ".[{extra}]"'
+        )

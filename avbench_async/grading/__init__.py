@@ -1,0 +1,1 @@
+"""Scorers: rules that read an answer, and judges that are asked about it."""

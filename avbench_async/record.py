@@ -1,0 +1,51 @@
+"""What is kept of a model and of each request to it."""
+
+from typing import Any, Literal, Required, TypedDict
+
+from pydantic import BaseModel
+
+
+class Facts(BaseModel, frozen=True):
+    """What a server says of a model. `None` means that it does not say."""
+
+    digest: str | None = None
+    vision: bool | None = None
+    tools: bool | None = None
+    server: str | None = None  # such as "Ollama 0.24.0"
+    quantization: str | None = None
+
+
+class Record(TypedDict, total=False):
+    """The outcome of asking a model, or of asking a scorer about an answer.
+
+    A plain dict, since a night writes and reads up to a million. Keys with nothing to say are
+    left out.
+    """
+
+    status: Required[Literal["answered", "error", "skipped"]]
+    key: str
+    model: str  # the label of the model that was asked, or whose answer was scored
+    case: str
+    repeat: int  # from 0
+    at: float  # Unix time of writing
+    attempts: int  # only if more than one
+
+    answer: str
+    reasoning: str
+    truncated: bool
+    # With tools: the messages between the question and the answer, as `clients.Message`.
+    exchange: list[dict[str, Any]]
+
+    input_tokens: int
+    output_tokens: int
+    latency_s: float  # of the attempt that succeeded, with `load_s` taken off
+    first_token_s: float  # likewise
+    generation_s: float  # the time spent on the output tokens
+    load_s: float
+
+    cause: str  # an `errors.Cause`, for an error or a skip
+    error: str
+
+    scorer: str  # marks a verdict on an answer, which has the next two keys
+    score: float
+    reason: str

@@ -1,0 +1,1 @@
+"""The run folder: its plan, its journal and its images."""

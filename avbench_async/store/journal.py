@@ -1,0 +1,130 @@
+"""journal.jsonl: every outcome, appended as it arrives. The last line for a key wins.
+
+A line is a `Record`, or an event: `start` opens each sitting of a run, and `stop` ends one that
+was not killed.
+"""
+
+import os
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+import orjson
+
+from avbench_async.record import Record
+from avbench_async.store.plan import FORMAT
+
+JOURNAL_FILE = "journal.jsonl"
+
+
+class Journal:
+    """Finds records by key, holding only their offsets in memory.
+
+    A line that is torn, by a kill or a power cut, is passed over as if never written.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / JOURNAL_FILE
+        # A key's offset, or for an error the offset's complement. Numbers as keys take half
+        # the memory of their hex form.
+        self._offsets: dict[int, int] = {}
+        self._size = 0
+        self._ends_whole = True
+        self.sittings: list[tuple[float, float]] = []  # the Unix times of each start and end
+        self._reader = (self._path if self._path.exists() else Path(os.devnull)).open("rb")
+        self._scan()
+
+    def _scan(self) -> None:
+        line = b"\n"
+        starts: list[float] = []
+        ends: list[float] = []
+        for line in self._reader:
+            # A power cut can leave zeros in front of the lines that did reach the disk.
+            whole = line[line.rfind(b"\0") + 1 :]
+            self._size += len(line)
+            try:
+                entry = orjson.loads(whole)
+                if "key" in entry:
+                    self._note(entry, self._size - len(whole))
+                elif entry["event"] == "start":
+                    starts.append(entry["at"])
+                    ends.append(entry["at"])
+                ends[-1] = entry["at"]
+            except (ValueError, LookupError, TypeError):
+                continue
+        self._ends_whole = line.endswith(b"\n")
+        self.sittings = list(zip(starts, ends, strict=True))
+
+    def _note(self, record: Record, offset: int) -> None:
+        self._offsets[int(record["key"], 16)] = ~offset if record["status"] == "error" else offset
+
+    @property
+    def duration_s(self) -> float:
+        """The time spent running, over all sittings."""
+        return sum(max(end - start, 0.0) for start, end in self.sittings)
+
+    def is_settled(self, key: str) -> bool:
+        """Whether `key` has an outcome that need not be asked for again."""
+        return self._offsets.get(int(key, 16), -1) >= 0
+
+    def get(self, key: str) -> Record | None:
+        offset = self._offsets.get(int(key, 16))
+        if offset is None:
+            return None
+        self._reader.seek(max(offset, ~offset))
+        record: Record = orjson.loads(self._reader.readline())
+        return record
+
+    def close(self) -> None:
+        self._reader.close()
+        self._offsets = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> None:
+        self.close()
+
+
+class JournalWriter(Journal):
+    """The one writer. Whoever opens it must hold the run folder's lock."""
+
+    def __init__(self, folder: Path) -> None:
+        self._file = (folder / JOURNAL_FILE).open("ab", buffering=0)
+        super().__init__(folder)
+
+    def mark(self, event: str) -> None:
+        self._write({"event": event, "format": FORMAT, "at": time.time()})
+
+    def append(self, record: Record) -> None:
+        """Hand `record` to the operating system, so that it outlives this process."""
+        record["at"] = time.time()
+        self._note(record, self._write(record))
+
+    def _write(self, entry: Mapping[str, Any]) -> int:
+        """Append one line and return its offset."""
+        if not self._ends_whole:
+            self._size += self._file.write(b"\n")
+        line, offset = orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE), self._size
+        self._ends_whole = False
+        while line:  # on a nearly full disk a write is short, and the next one raises
+            written = self._file.write(line)
+            self._size += written
+            line = line[written:]
+        self._ends_whole = True
+        return offset
+
+    def sync(self) -> None:
+        """Force what is written on to the disk. This blocks, so call it from a thread."""
+        os.fsync(self._file.fileno())
+
+    def close(self) -> None:
+        super().close()
+        self._file.close()

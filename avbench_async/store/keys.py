@@ -1,0 +1,46 @@
+"""Keys: hashes of all that a model or a scorer sees.
+
+An answer is found only under the key of today's question, settings and weights, so a stale one
+cannot be used. Limits, addresses and checks are left out, so that editing them costs nothing.
+What goes into a key is part of the stored format: a change here orphans stored answers.
+"""
+
+from hashlib import blake2b
+
+import orjson
+
+from avbench_async.case import Case
+from avbench_async.store.plan import PlannedModel, PlannedScorer
+
+
+def _hash(*parts: object) -> str:
+    return blake2b(orjson.dumps(parts, option=orjson.OPT_SORT_KEYS), digest_size=16).hexdigest()
+
+
+def _identity(model: PlannedModel) -> str:
+    given = model.generation
+    settings = (given.max_tokens, given.think, float(given.temperature), given.seed, given.context)
+    seen = (model.system, model.tools, model.scaffold)
+    return _hash(model.name, model.model, model.facts.digest, settings, given.extra, seen)
+
+
+class AnswerKeys:
+    """The keys of one model's answers."""
+
+    def __init__(self, model: PlannedModel) -> None:
+        self._model = model
+        self._identity = _identity(model)
+
+    def __call__(self, case: Case, repeat: int) -> str:
+        return _hash(self._identity, case.id, self._model.question(case), case.image, repeat)
+
+
+class VerdictKeys:
+    """The keys of one scorer's verdicts."""
+
+    def __init__(self, scorer: PlannedScorer) -> None:
+        self._identity = _hash(scorer.method, scorer.judge and _identity(scorer.judge))
+
+    def __call__(self, case: Case, answer_key: str) -> str:
+        # The answer needs no place here: once it is stored, its key never gets another.
+        return _hash(self._identity, answer_key, case.prompt, case.reference)

@@ -1,0 +1,121 @@
+"""plan.jsonl: what a run asks and how it is scored. One line of `Plan`, then a case a line.
+
+Both parts share a file so that one atomic replacement updates them together.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import orjson
+from pydantic import BaseModel, ValidationError
+
+from avbench_async.case import CASE, Case
+from avbench_async.config import Families, Filters, Generation
+from avbench_async.errors import UsageError
+from avbench_async.record import Facts
+from avbench_async.store.files import replacing
+
+FORMAT = 1
+PLAN_FILE = "plan.jsonl"
+IMAGES_FOLDER = "images"
+
+
+class PlannedModel(BaseModel, frozen=True):
+    """A model under its label, with everything but the case that shapes its answers."""
+
+    name: str
+    model: str
+    provider: str
+    endpoints: list[str]
+    generation: Generation = Generation()
+    system: str | None = None
+    prompt: str = "{content}"
+    tools: list[dict[str, Any]] = []  # name, description and parameters, as the model sees them
+    # Anything else that changes its answers, such as the code of an agent's tools.
+    scaffold: str | None = None
+    facts: Facts = Facts()
+
+    def question(self, case: Case) -> str:
+        """The user message that this model gets for `case`."""
+        return self.prompt.replace("{content}", case.prompt)
+
+    def cannot_take(self, case: Case) -> str | None:
+        """Why `case` is skipped without being asked, if it is."""
+        if case.image and self.facts.vision is False:
+            return "the model takes no images"
+        if self.tools and self.facts.tools is False:
+            return "the model takes no tools"
+        return None
+
+
+class PlannedScorer(BaseModel, frozen=True):
+    """A scorer. With no `method` it is a rule that the reports apply to the stored answers.
+
+    With one, its verdicts are in the journal, and hold while `method` and `judge` stay the same.
+    """
+
+    name: str
+    method: str | None = None
+    judge: PlannedModel | None = None
+
+
+class Plan(BaseModel, frozen=True):
+    """A run, without its cases. It holds no address and no key."""
+
+    format: int = FORMAT
+    name: str
+    models: list[PlannedModel]
+    scorers: list[PlannedScorer]
+    repeats: int = 1
+    pass_threshold: float = 1.0
+    filters: Filters = Filters()
+    sources: list[str] = []  # the suites and case files, as the user named them
+    families: Families | None = None
+    versions: dict[str, str] = {}
+
+
+def write_plan(folder: Path, plan: Plan, cases: Iterable[Case]) -> None:
+    with replacing(folder / PLAN_FILE) as file:
+        file.write(plan.model_dump_json().encode() + b"\n")
+        file.writelines(orjson.dumps(case, option=orjson.OPT_APPEND_NEWLINE) for case in cases)
+
+
+def read_plan(folder: Path) -> Plan:
+    """The plan of the run in `folder`, without its cases."""
+    path = folder / PLAN_FILE
+    if not path.is_file():
+        raise UsageError(f"{folder} is not a run folder: it has no {PLAN_FILE}.")
+    with path.open("rb") as file:
+        return _parse_head(path, file.readline())
+
+
+def read_plan_and_cases(folder: Path) -> tuple[Plan, list[Case]]:
+    read_plan(folder)
+    path = folder / PLAN_FILE
+    with path.open("rb") as file:
+        plan = _parse_head(path, file.readline())
+        try:
+            return plan, [CASE.validate_json(line) for line in file]
+        except ValidationError:
+            raise _damaged(path) from None
+
+
+def _parse_head(path: Path, line: bytes) -> Plan:
+    try:
+        head = orjson.loads(line)
+        if head["format"] > FORMAT:
+            raise UsageError(
+                f"{path} has format {head['format']}, and this version reads up to {FORMAT}. "
+                "Upgrade avbench_async."
+            )
+        return Plan.model_validate(head)
+    except (ValueError, LookupError, TypeError):
+        raise _damaged(path) from None
+
+
+def _damaged(path: Path) -> UsageError:
+    return UsageError(
+        f"{path} is damaged. Delete it and write it again, keeping the answers, with: "
+        f"avbench run bench.toml --resume {path.parent}"
+    )

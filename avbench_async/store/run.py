@@ -1,0 +1,57 @@
+"""A stored run, read as one outcome for each model, case and repeat of its plan."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from avbench_async.case import Case
+from avbench_async.record import Record
+from avbench_async.store.journal import Journal
+from avbench_async.store.keys import AnswerKeys, VerdictKeys
+from avbench_async.store.plan import IMAGES_FOLDER, PlannedModel, read_plan_and_cases
+
+
+@dataclass(slots=True)
+class Outcome:
+    """What the journal holds for one planned request."""
+
+    model: PlannedModel
+    case: Case
+    repeat: int
+    record: Record | None  # None while it has not been asked
+    # For an answer: by name, each scorer that has a `method`, and its verdict if it was asked.
+    verdicts: dict[str, Record | None]
+
+
+class StoredRun(Journal):
+    """A run folder, opened for reading. It needs no lock, so the run may be live."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.plan, self.cases = read_plan_and_cases(folder)
+        self._answer_keys = {model.name: AnswerKeys(model) for model in self.plan.models}
+        self._verdict_keys = {s.name: VerdictKeys(s) for s in self.plan.scorers if s.method}
+        super().__init__(folder)
+
+    def image_path(self, name: str) -> Path:
+        """Where the image of a case is kept."""
+        return self.folder / IMAGES_FOLDER / Path(name).name
+
+    def outcome(self, model: PlannedModel, case: Case, repeat: int) -> Outcome:
+        if reason := model.cannot_take(case):
+            skip: Record = {"status": "skipped", "cause": "unsupported", "error": reason}
+            return Outcome(model, case, repeat, skip, {})
+        key = self._answer_keys[model.name](case, repeat)
+        record = self.get(key)
+        verdicts = {}
+        if record and record["status"] == "answered":
+            for name, keys in self._verdict_keys.items():
+                verdicts[name] = self.get(keys(case, key))
+        return Outcome(model, case, repeat, record, verdicts)
+
+    def outcomes(self) -> Iterator[Outcome]:
+        """Every outcome, one at a time: by model, then case, then repeat."""
+        for model in self.plan.models:
+            for case in self.cases:
+                for repeat in range(self.plan.repeats):
+                    yield self.outcome(model, case, repeat)
