@@ -41,6 +41,5 @@ class VerdictKeys:
     def __init__(self, scorer: PlannedScorer) -> None:
         self._identity = _hash(scorer.method, scorer.judge and _identity(scorer.judge))
 
-    def __call__(self, case: Case, answer_key: str) -> str:
-        # The answer needs no place here: once it is stored, its key never gets another.
-        return _hash(self._identity, answer_key, case.prompt, case.reference)
+    def __call__(self, case: Case, answer_key: str, answer: str) -> str:
+        return _hash(self._identity, answer_key, answer, case.prompt, case.reference)

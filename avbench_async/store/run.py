@@ -46,7 +46,7 @@ class StoredRun(Journal):
         verdicts = {}
         if record and record["status"] == "answered":
             for name, keys in self._verdict_keys.items():
-                verdicts[name] = self.get(keys(case, key))
+                verdicts[name] = self.get(keys(case, key, record["answer"]))
         return Outcome(model, case, repeat, record, verdicts)
 
     def outcomes(self) -> Iterator[Outcome]:
