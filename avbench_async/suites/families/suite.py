@@ -1,0 +1,62 @@
+"""Find the families and draw a suite from them."""
+
+from functools import cache
+from importlib import import_module
+from itertools import islice
+from pkgutil import walk_packages
+
+from avbench_async.case import Case, Suite, image_name
+from avbench_async.suites.families import topics, wording
+from avbench_async.suites.families.charts import render
+from avbench_async.suites.families.family import Family
+from avbench_async.suites.families.problem import Problem
+
+
+@cache
+def catalogue() -> dict[str, list[Family]]:
+    """The families of each topic, in the order in which they are written."""
+    prefix = f"{topics.__name__}."
+    found: dict[str, list[Family]] = {}
+    for module in walk_packages(topics.__path__, prefix):
+        folder = module.name.removeprefix(prefix).partition(".")[0]
+        topic = folder.replace("_", " ").title().replace(" And ", " and ")
+        found.setdefault(topic, []).extend(
+            member
+            for member in vars(import_module(module.name)).values()
+            if isinstance(member, Family) and member.generate.__module__ == module.name
+        )
+    return found
+
+
+def draw_suite(variants: int, seed: int) -> Suite:
+    """`variants` cases of every family. The same arguments give the same cases and images."""
+    cases, images = [], {}
+    for topic, families in catalogue().items():
+        for family in families:
+            for variant, problem in enumerate(islice(family.problems(seed), variants), start=1):
+                image = None
+                if problem.chart:
+                    png = render(problem.chart)
+                    image = image_name(png, "png")
+                    images[image] = png
+                case_id = f"{family.name}-s{seed}-v{variant}"
+                cases.append(make_case(case_id, topic, family, problem, image))
+    return Suite(cases, images)
+
+
+def make_case(
+    case_id: str, topic: str, family: Family, problem: Problem, image: str | None = None
+) -> Case:
+    return Case(
+        id=case_id,
+        prompt=f"{problem.prompt}\n\n{wording.instruction(problem)}",
+        category=topic,
+        mode="image" if problem.chart else "text",
+        checks=wording.checks(problem),
+        image=image,
+        reference=wording.reference(problem),
+        rubric=family.skill,
+        tool_preferred=family.tool_preferred,
+        family=family.name,
+        difficulty=family.difficulty,
+    )

@@ -1,0 +1,1 @@
+"""One module or package a topic. Its name gives the category; every `@family` in it is drawn."""
