@@ -7,6 +7,9 @@ from typing import Any, Literal, Protocol, Required, TypedDict
 from avbench_async.config import Generation
 from avbench_async.record import Facts
 
+# Servers differ in their default samplers, so where they take these, all are switched off.
+NEUTRAL_SAMPLING = {"top_p": 1.0, "top_k": 0, "min_p": 0.0, "repeat_penalty": 1.0}
+
 
 class Image(TypedDict):
     media_type: str

@@ -1,0 +1,180 @@
+"""HTTP to one server: its address, its key, its silences and its size limit."""
+
+from base64 import b64encode
+from typing import Any
+from urllib.parse import quote
+
+import aiohttp
+import anyio
+import orjson
+from yarl import URL
+
+from avbench_async.clients.refusals import complaint, refusal
+from avbench_async.clients.stream import Stream, parse_json
+from avbench_async.errors import RequestError, UsageError
+from avbench_async.text import well_formed
+
+# A token costs about 250 bytes on the wire, so this is room for 130,000.
+MAX_REPLY_BYTES = 32 << 20
+_LARGE_BODY_BYTES = 1 << 16
+_CONNECT_S = 8.0
+_LOOKUP_S = 30.0
+# A shorter key is a placeholder such as "ollama" or "EMPTY", which an answer may well contain.
+_SHORTEST_SECRET = 7
+_FAULTS = (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
+
+
+class Http:
+    """Every failure becomes a `RequestError`, from which the key has been removed."""
+
+    def __init__(self, base_url: str, *, key: str | None = None, timeout_s: float = 600) -> None:
+        given = URL(base_url)
+        self._base = given.with_user(None)
+        self.address = str(self._base.with_query(None).with_fragment(None))  # safe to show
+        self._timeout_s = timeout_s
+        self._headers = {"Content-Type": "application/json"}
+        secrets = [key, given.password or given.user, *given.query.values()]
+        if key:
+            self._headers["Authorization"] = f"Bearer {key}"
+        elif given.user or given.password:
+            pair = b64encode(f"{given.user or ''}:{given.password or ''}".encode()).decode()
+            self._headers["Authorization"] = f"Basic {pair}"
+            secrets.append(pair)
+        self._secrets = sorted(
+            {form for s in secrets if s and len(s) >= _SHORTEST_SECRET for form in (s, quote(s))},
+            key=len,
+            reverse=True,
+        )
+        self._sessions: dict[bool, aiohttp.ClientSession] = {}
+        self._has_served = False
+        self.reuses_connections = True
+
+    def url(self, path: str, *, above: str = "") -> URL:
+        """`path` under the base address, or under that address without its ending `above`."""
+        root = self._base.path.rstrip("/").removesuffix(above)
+        return self._base.with_path(root + path).with_query(self._base.query)
+
+    def redact(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, "[key]")
+        return text
+
+    async def look_up(self, url: URL, body: dict[str, Any] | None = None) -> dict[str, Any] | None:
+        """Get, or post for, a JSON object. None if the server has no such route."""
+        method, data = ("POST", orjson.dumps(body)) if body else ("GET", None)
+        try:
+            with anyio.fail_after(_LOOKUP_S):
+                asking = self._session(False).request(method, url, data=data, allow_redirects=False)
+                async with asking as response:
+                    content = await _read(response, MAX_REPLY_BYTES)
+        except _FAULTS as fault:
+            raise self._failure(fault) from None
+        if response.status in (401, 403):
+            raise UsageError(
+                f"{self.address} refuses the key (HTTP {response.status}). "
+                "Set api_key_env to the name of a variable that holds a valid one."
+            )
+        if response.status != 200:
+            if (error := self._refusal(response, content)).transient:
+                raise error
+            return None
+        found = _json_or_text(content)
+        return found if isinstance(found, dict) else None
+
+    async def stream(self, url: URL, body: dict[str, Any], into: Stream) -> None:
+        """Post `body` and feed the reply's lines to `into` as they arrive."""
+        try:
+            response = await self._post(url, orjson.dumps(body))
+            try:
+                if response.status != 200:
+                    raise self._refusal(response, await _read(response, _LARGE_BODY_BYTES))
+                await _feed(response.content, into)
+                self._has_served = True
+            finally:
+                response.release()  # closes the connection unless the body was read to its end
+        except _FAULTS as fault:
+            raise self._failure(fault) from None
+
+    async def _post(self, url: URL, data: bytes) -> aiohttp.ClientResponse:
+        reusing = self.reuses_connections
+        posting = self._session(reusing).post(url, data=data, allow_redirects=False)
+        try:
+            if len(data) < _LARGE_BODY_BYTES:
+                return await posting
+            # aiohttp's clock starts once the body is sent, which a frozen server can prevent.
+            with anyio.fail_after(self._timeout_s):
+                return await posting
+        except aiohttp.ClientConnectorError:
+            raise
+        except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError, ConnectionResetError):
+            if not (reusing and self._has_served):
+                raise
+        # llama-server drops a connection after a stream, though it promised to keep it.
+        self.reuses_connections = False
+        return await self._post(url, data)
+
+    def _session(self, reusing: bool) -> aiohttp.ClientSession:
+        if reusing not in self._sessions:
+            self._sessions[reusing] = aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(limit=0, force_close=not reusing),
+                headers=self._headers,
+                skip_auto_headers=("Accept", "Accept-Encoding"),
+                cookie_jar=aiohttp.DummyCookieJar(),
+                timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_S, sock_read=self._timeout_s),
+            )
+        return self._sessions[reusing]
+
+    def _refusal(self, response: aiohttp.ClientResponse, content: bytes) -> RequestError:
+        words = well_formed(complaint(_json_or_text(content))) or response.reason or ""
+        if 300 <= response.status < 400:
+            words = "a redirect, which is not followed. Set base_url to the final address"
+        return refusal(response.status, self.redact(words), response.headers)
+
+    def _failure(self, fault: Exception) -> RequestError:
+        if isinstance(fault, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
+            detail = getattr(fault, "os_error", None) or "no connection in time"
+            detail = "connection refused" if isinstance(detail, ConnectionRefusedError) else detail
+            return RequestError("unreachable", f"nothing answers at {self.address} ({detail})")
+        if isinstance(fault, TimeoutError):
+            return RequestError("timeout", f"{self.address} stayed silent for too long")
+        # The fault's own text is left out, since it may quote the address with its key.
+        return RequestError("server", f"the connection broke ({type(fault).__name__})")
+
+    async def aclose(self) -> None:
+        while self._sessions:
+            await self._sessions.popitem()[1].close()
+
+
+async def _feed(content: aiohttp.StreamReader, into: Stream) -> None:
+    size, unfinished = 0, bytearray()
+    while chunk := await content.readany():
+        size += len(chunk)
+        *lines, rest = chunk.split(b"\n")
+        if lines:
+            if unfinished:
+                lines[0] = bytes(unfinished) + lines[0]
+                unfinished.clear()
+            into.feed(lines)
+        unfinished += rest
+        if size > MAX_REPLY_BYTES:
+            raise RequestError(
+                "oversize", f"the reply passed {MAX_REPLY_BYTES >> 20} MB and was abandoned"
+            )
+        if content.at_eof():
+            break
+    if unfinished:
+        into.feed([bytes(unfinished)])
+
+
+async def _read(response: aiohttp.ClientResponse, most: int) -> bytes:
+    content = bytearray()
+    while len(content) < most and (chunk := await response.content.readany()):
+        content += chunk
+    return bytes(content)
+
+
+def _json_or_text(content: bytes) -> object:
+    try:
+        return parse_json(content)
+    except (ValueError, RecursionError):
+        return content.decode(errors="replace")

@@ -1,0 +1,32 @@
+"""Separating a reasoning trace that a server left inside the answer."""
+
+import re
+
+_NAMES = "think|thinking|thought|reasoning|seed:think"
+_TAG = re.compile(
+    rf"(?P<opens><(?:{_NAMES})>|\[THINK\]|<\|channel\|>analysis<\|message\|>|<\|channel>thought)"
+    rf"|</(?:{_NAMES})>|\[/THINK\]|<channel\|>"
+    r"|(?:<\|end\|><\|start\|>assistant)?<\|channel\|>final<\|message\|>",
+    re.IGNORECASE,
+)
+
+
+def split_reasoning(text: str) -> tuple[str, str]:
+    """The answer and the reasoning in `text`.
+
+    A trace that never closes was cut off, and runs to the end. One that closes without opening
+    was opened by the chat template, and runs from the start.
+    """
+    if ">" not in text and "THINK]" not in text:
+        return text, ""
+    answer: list[str] = []
+    reasoning: list[str] = []
+    position, inside = 0, False
+    for tag in _TAG.finditer(text):
+        is_reasoning = inside or not (tag["opens"] or position)
+        (reasoning if is_reasoning else answer).append(text[position : tag.start()])
+        position, inside = tag.end(), bool(tag["opens"])
+    if not position:
+        return text, ""
+    (reasoning if inside else answer).append(text[position:])
+    return "".join(answer).strip(), "\n".join(reasoning).strip()

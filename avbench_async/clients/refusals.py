@@ -1,0 +1,66 @@
+"""Telling from a server's complaint whether to try again.
+
+The status alone misleads: local servers answer 500 to requests that can never succeed.
+"""
+
+import re
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+
+from avbench_async.errors import Cause, RequestError
+
+_BY_WORDING: dict[Cause, str] = {
+    "context": r"exceeds? (the )?(available |maximum )?context|exceed_context_size"
+    r"|maximum context length|context_length_exceeded|prompt is too long|context (the )?overflows"
+    r"|longer than the maximum model length|greater than the context length",
+    "unsupported": r"image input is not supported|does not support (images?|vision|tools)"
+    r"|not a multimodal model|missing data required for image input",
+    "model": r"(runner|llama-server) process has terminated|requires more system memory"
+    r"|(unable|failed) to load (the )?model|error loading model|model failed to load"
+    r"|unknown model architecture|model_not_found|model .{0,200}(not found|does not exist)",
+    "refused": r"must be of type|invalid options?\b|json\.exception|parse error at|malformed json"
+    r"|does not support thinking|failed to (load|decode) image|insufficient_quota"
+    r"|error parsing tool call",
+}
+_BUSY = frozenset({429, 503, 529})
+_TRANSIENT_4XX = frozenset({408, 409, 425})
+_LONGEST_MESSAGE = 400
+
+
+def complaint(body: object) -> str:
+    """The words of an error body, in any of the shapes that servers use."""
+    if not isinstance(body, dict):
+        return str(body)
+    error = body.get("error") or body
+    if not isinstance(error, dict):
+        return str(error)
+    words = error.get("message") or error.get("detail") or error
+    kind = error["code"] if isinstance(error.get("code"), str) else error.get("type")
+    return f"{words} ({kind})" if kind and kind != "error" else str(words)
+
+
+def refusal(status: int | None, words: str, headers: Mapping[str, str]) -> RequestError:
+    """Classify a complaint. `status` is None for one that came inside a stream."""
+    words = " ".join(words.split())[:_LONGEST_MESSAGE]
+    message = f"HTTP {status}: {words}" if status else f"the stream carried an error: {words}"
+    return RequestError(_cause(status or 500, words), message, _retry_after_s(headers))
+
+
+def _cause(status: int, words: str) -> Cause:
+    for cause, pattern in _BY_WORDING.items():
+        if re.search(pattern, words, re.IGNORECASE):
+            return cause
+    if status in _BUSY:
+        return "busy"
+    return "server" if status in _TRANSIENT_4XX or (status >= 500 and status != 501) else "refused"
+
+
+def _retry_after_s(headers: Mapping[str, str]) -> float | None:
+    for name, scale in (("retry-after-ms", 0.001), ("Retry-After", 1.0)):
+        if re.fullmatch(r"\d{1,9}(\.\d+)?", value := headers.get(name, "")):
+            return float(value) * scale
+    try:
+        return max(parsedate_to_datetime(value).timestamp() - time.time(), 0.0)
+    except ValueError:
+        return None

@@ -1,0 +1,61 @@
+"""Server addresses, as people type them."""
+
+import os
+import re
+from urllib.parse import urlsplit, urlunsplit
+
+from avbench_async.config.schema import Endpoint
+from avbench_async.errors import UsageError
+
+_OLLAMA_PORT = 11434
+# What a server listens on, and so what OLLAMA_HOST often holds, is not always an address to call.
+_LISTENING = {None: "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def base_url(endpoint: Endpoint) -> str:
+    """The endpoint's full address: Ollama's root, or the part before `/chat/completions`."""
+    ollama = endpoint.provider == "ollama"
+    typed = endpoint.base_url or os.environ.get("OLLAMA_HOST" if ollama else "OPENAI_BASE_URL")
+    if not typed and not ollama:
+        raise UsageError('base_url is missing. Give one, such as "http://localhost:8080/v1".')
+    typed = (typed or "127.0.0.1").strip().strip("\"'")
+    try:
+        parts = urlsplit(typed if "://" in typed else f"//{typed}")
+        port = parts.port or (_OLLAMA_PORT if ollama and not parts.scheme else None)
+        host = _LISTENING.get(parts.hostname) or parts.hostname or ""
+        if parts.scheme not in ("", "http", "https") or not re.fullmatch(r"[\w.:%-]+", host):
+            raise ValueError(typed)
+    except ValueError:
+        # The address is not quoted, since it may hold a key.
+        source = "base_url" if endpoint.base_url else "The address in the environment"
+        raise UsageError(f'{source} is not of the form "http://host:port".') from None
+    login = parts.netloc[: parts.netloc.rfind("@") + 1]
+    place = login + (f"[{host}]" if ":" in host else host) + (f":{port}" if port else "")
+    scheme = parts.scheme or ("https" if port == 443 else "http")
+    return urlunsplit((scheme, place, _path(parts.path.rstrip("/"), ollama), parts.query, ""))
+
+
+def _path(path: str, ollama: bool) -> str:
+    if ollama:
+        return re.sub(r"/(v1(/chat/completions)?|api(/chat|/generate)?)$", "", path)
+    if path.endswith("/chat/completions"):
+        return path.removesuffix("/chat/completions")
+    return path if re.search(r"/v\d", path) else f"{path}/v1"
+
+
+def api_key(endpoint: Endpoint) -> str | None:
+    """The endpoint's key, from the variable that it names."""
+    name = endpoint.api_key_env
+    if name is None:
+        return None
+    key = os.environ.get(name, "").strip() if name.isidentifier() else ""
+    if key and key.isascii() and key.isprintable():
+        return key
+    if key:
+        raise UsageError(f"api_key_env: {name} holds characters that no key has. Set it again.")
+    if re.fullmatch(r"[A-Z_]+[A-Z_\d]{0,8}|[A-Za-z_]{1,24}\d?|([A-Z]+\d{0,3}_)+[A-Z]+", name):
+        raise UsageError(f"api_key_env: the variable {name} is not set. Set it to the key.")
+    raise UsageError(
+        "api_key_env names no variable that is set, and looks like a key. Put the key in a "
+        "variable, and give that variable's name."
+    )
