@@ -1,0 +1,75 @@
+"""Downloads from Hugging Face, into the cache that its other clients share."""
+
+import io
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import httpx
+from huggingface_hub import errors, hf_hub_download, snapshot_download
+from huggingface_hub.utils.tqdm import tqdm
+
+from avbench_async.clients.local.checkpoint import SETTINGS_FILES, shard_names
+from avbench_async.clients.local.convert import read_settings
+from avbench_async.clients.local.source import FORMS, OnHub, gguf_parts
+from avbench_async.errors import UsageError
+
+_LINE_EVERY_S = 5
+
+
+def download(source: OnHub, notify: Callable[[str], None]) -> Path:
+    """The GGUF file or the safetensors folder that `source` names."""
+    progress = None if sys.stderr.isatty() else _progress_lines(notify)
+    try:
+        if source.file:
+            parts = [part.as_posix() for part in gguf_parts(Path(source.file))]
+            paths = [hf_hub_download(source.repo, part, tqdm_class=progress) for part in parts]
+            return Path(paths[0])
+        quiet = _progress_lines(lambda _: None)
+        folder = Path(
+            snapshot_download(source.repo, allow_patterns=SETTINGS_FILES, tqdm_class=quiet)
+        )
+        read_settings(folder)  # A refusal comes before the gigabytes.
+        for shard in shard_names(folder):
+            hf_hub_download(source.repo, shard, revision=folder.name, tqdm_class=progress)
+        return folder
+    except (httpx.HTTPError, errors.EntryNotFoundError, errors.HFValidationError) as error:
+        raise UsageError(_explain(error)) from error
+
+
+def _explain(error: BaseException) -> str:
+    # With nothing cached, the hub's client wraps even a refusal as if the network were down.
+    if isinstance(error.__cause__, errors.HfHubHTTPError):
+        error = error.__cause__
+    if isinstance(error, errors.GatedRepoError):
+        return "it is gated. Accept its terms on Hugging Face, then put your token in HF_TOKEN."
+    if isinstance(error, errors.HFValidationError):
+        return f"that is no name on Hugging Face. {FORMS}"
+    if isinstance(error, errors.HfHubHTTPError) and error.response.status_code in {401, 403, 404}:
+        return (
+            f"Hugging Face has no such model or file, or will not give it to you "
+            f"(HTTP {error.response.status_code}). Check the name; a private model needs "
+            f"HF_TOKEN. {FORMS}"
+        )
+    cause = str(error.__cause__ or error).strip().partition("\n")[0]
+    return (
+        f"it is not downloaded yet, and Hugging Face cannot be reached ({cause}). "
+        "Run once with a network and without HF_HUB_OFFLINE, or give the path of a GGUF file."
+    )
+
+
+def _progress_lines(notify: Callable[[str], None]) -> type[tqdm]:
+    """A progress bar that sends a plain line every few seconds."""
+
+    class Lines(tqdm):
+        def __init__(self, *args: Any, **options: Any) -> None:
+            plain = {"file": io.StringIO(), "disable": False, "mininterval": _LINE_EVERY_S}
+            super().__init__(*args, **options | plain)  # type: ignore[no-untyped-call]
+
+        def display(self, *_args: Any, **_options: Any) -> None:
+            size = f" of {self.total / 1e6:,.0f}" if self.total else ""
+            name = self.desc.rpartition("/")[2]
+            notify(f"downloading {name}: {self.n / 1e6:,.0f}{size} MB")
+
+    return Lines
