@@ -1,0 +1,85 @@
+"""One row's fields, from the forms that people write to a validated case."""
+
+import sys
+from datetime import date, time
+from math import isfinite
+from typing import Any
+
+import orjson
+from pydantic import ValidationError
+
+from avbench_async.case import CASE, Case
+from avbench_async.mistakes import explain
+from avbench_async.suites.checks import tidy_checks, unfair_checks
+from avbench_async.suites.source import SpoiltCell, as_text, quoted
+
+_VERBATIM = frozenset({"prompt", "reference", "rubric"})
+_NOT_TEXT = frozenset({"checks", "tool_preferred"})
+
+
+def read_case(fields: dict[str, Any]) -> tuple[Case | None, list[str]]:
+    """The case, if it can be built, and all that is wrong with it. Its id is "" if it has none.
+
+    `fields` is left tidied: blank ones removed, and the others in the types that a case holds.
+    """
+    problems: list[str] = []
+    for key, value in list(fields.items()):
+        if type(value) is not str and key not in _NOT_TEXT:
+            value = _text(key, value, problems)
+        if isinstance(value, str):
+            value = (value if key in _VERBATIM else value.strip()) if value.strip() else None
+        if value is None:
+            del fields[key]
+        else:
+            fields[key] = value
+    if "prompt" not in fields and not any(problem.startswith("prompt") for problem in problems):
+        problems.append("has no question. Fill in `prompt` (or `content`), or remove the case.")
+    _settle_labels(fields, problems)
+    if "checks" in fields:
+        fields["checks"] = tidy_checks(fields["checks"], problems)
+    case = _validate({"id": "", "prompt": ""} | fields, problems)
+    if case and case.checks:
+        problems += unfair_checks(case.checks)
+    return (None if problems else case), problems
+
+
+def _text(key: str, value: object, problems: list[str]) -> str | None:
+    if isinstance(value, SpoiltCell):
+        if key != "reference" and value.text:
+            return value.text
+        problems.append(f"{key}: {value.problem}")
+    elif isinstance(value, float) and not isfinite(value):
+        if key == "reference" and value == value:
+            problems.append(f"reference: {value} is not a number that an answer can match.")
+    elif isinstance(value, int | float | date | time):
+        return as_text(value)
+    elif key == "rubric" and isinstance(value, list):
+        return "\n".join(map(str, value))
+    elif value is not None:
+        problems.append(f"{key}: should be text, not {quoted(value)}.")
+    return None
+
+
+def _settle_labels(fields: dict[str, Any], problems: list[str]) -> None:
+    fields["mode"] = fields.get("mode", "image" if "image" in fields else "text").lower()
+    if fields["mode"] == "image" and "image" not in fields:
+        problems.append("mode is 'image', and there is no image. Give its path, or use 'text'.")
+    # Thousands of cases share each of these.
+    for key in ("category", "family", "difficulty"):
+        if key in fields:
+            fields[key] = sys.intern(fields[key])
+
+
+def _validate(fields: dict[str, Any], problems: list[str]) -> Case | None:
+    try:
+        case = CASE.validate_python(fields)
+        orjson.dumps(case)  # as the run folder will
+    except ValidationError as error:
+        problems += explain(error, Case)
+    except orjson.JSONEncodeError:
+        problems.append(
+            r"holds half of a character (a lone surrogate, such as \ud83d). Retype or remove it."
+        )
+    else:
+        return case
+    return None

@@ -1,0 +1,133 @@
+"""From the names in `cases`, or from rows in Python, to one validated suite."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+from avbench_async.case import Suite
+from avbench_async.config import Families
+from avbench_async.errors import UsageError
+from avbench_async.suites.builder import SuiteBuilder
+from avbench_async.suites.columns import field_of
+from avbench_async.suites.delimited import read_delimited
+from avbench_async.suites.json_files import read_json, read_jsonl
+from avbench_async.suites.source import MOST_FILE_BYTES, Source, quoted
+
+
+def _read_workbook(path: Path, name: str) -> Source:
+    from avbench_async.suites.workbook import read_workbook
+
+    return read_workbook(path, name)
+
+
+_TABLE_READERS = {
+    **dict.fromkeys([".jsonl", ".ndjson"], read_jsonl),
+    **dict.fromkeys([".csv", ".tsv", ".txt"], read_delimited),
+    **dict.fromkeys([".xlsx", ".xlsm"], _read_workbook),
+}
+TABLE_SUFFIXES = frozenset(_TABLE_READERS)
+_OTHER_SPREADSHEETS = frozenset({".xls", ".xlsb", ".ods", ".numbers", ".parquet"})
+
+
+def load_suite(
+    sources: Sequence[str], base: Path, families: Families, *, needs_checks: bool
+) -> Suite:
+    """The cases of "core", "families" and files relative to `base`, in that list's order.
+
+    With `needs_checks`, a case that a rule cannot grade is a mistake. One `UsageError` holds
+    every mistake in every file.
+    """
+    builder = SuiteBuilder(needs_checks=needs_checks)
+    seen = set()
+    for name in sources:
+        try:
+            path = _core_file() if name == "core" else _locate(name, base)
+            if path in seen:
+                raise UsageError("is listed twice in `cases`. Keep one.")
+            seen.add(path)
+            if name == "families":
+                from avbench_async.suites.families import draw_suite
+
+                builder.add_suite(name, draw_suite(families.variants, families.seed))
+            else:
+                builder.add(_read_file(path, name))
+        except UsageError as error:
+            builder.refuse(name, error)
+        except OSError as error:
+            builder.refuse(name, UsageError(f"cannot be read ({error}). Close it, or copy it."))
+    return builder.finish()
+
+
+def suite_from_rows(
+    rows: Iterable[Mapping[str, object]], *, origin: str, needs_checks: bool
+) -> Suite:
+    """One case for each of `rows`, which messages call `origin` and count from 0."""
+    builder = SuiteBuilder(needs_checks=needs_checks)
+    numbered = ((f"row {at}", _python_cells(row)) for at, row in enumerate(rows))
+    builder.add(Source(origin, Path.cwd(), numbered))
+    return builder.finish()
+
+
+def _core_file() -> Path:
+    package = Path(__file__).resolve().parent.parent
+    top = package / "bundled" if (package / "bundled").is_dir() else package.parent
+    return top / "cases" / "core.json"
+
+
+def _locate(name: str, base: Path) -> Path:
+    try:
+        return (base / Path(name.replace("\\", "/")).expanduser()).resolve()
+    except (RuntimeError, ValueError) as error:
+        raise UsageError(f"is not a usable path ({error}).") from None
+
+
+def _read_file(path: Path, name: str) -> Source:
+    suffix = Path(name).suffix.lower()
+    if path.is_dir():
+        raise UsageError("is a folder. List the case files in it, one by one.")
+    if not path.is_file():
+        beside = [file.name for file in path.parent.glob("*.*")]
+        close = get_close_matches(path.name, ["core", "families", *beside], n=1, cutoff=0.7)
+        fix = f"Did you mean {close[0]!r}?" if close else "Name 'core', 'families' or a case file."
+        raise UsageError(f"there is no such file ({path}). {fix}")
+    if suffix in _OTHER_SPREADSHEETS:
+        raise UsageError(f"{suffix} files cannot be read. Save it as .xlsx or as 'CSV UTF-8'.")
+    if (size := path.stat().st_size) > MOST_FILE_BYTES:
+        raise UsageError(
+            f"has {size / 2**20:,.0f} MB, and the limit is {MOST_FILE_BYTES // 2**20:,} MB. "
+            "Split it."
+        )
+    return _TABLE_READERS.get(suffix, read_json)(path, name)
+
+
+def _python_cells(row: object) -> dict[str, Any] | str:
+    if not isinstance(row, Mapping):
+        return f"{quoted(row)} is not a row. Give a dict with 'content'."
+    # The two documented names win over columns that merely mean the same.
+    exact = {field_of(key): key for key in ("content", "reference") if key in row}
+    return {
+        str(key): _python_value(value)
+        for key, value in row.items()
+        if exact.get(field_of(key), key) == key
+    }
+
+
+def _python_value(value: object) -> object:
+    """A cell in plain Python types; None for pandas' and numpy's missing values."""
+    if isinstance(value, str):
+        return str(value)
+    # A value of theirs can exist only if the library is already loaded.
+    if (pandas := sys.modules.get("pandas")) and (value is pandas.NA or value is pandas.NaT):
+        return None
+    if (numpy := sys.modules.get("numpy")) and isinstance(value, numpy.bool_):
+        return bool(value)
+    if isinstance(value, Integral):
+        return value if isinstance(value, bool) else int(value)
+    if isinstance(value, Real) and value != value:
+        return None
+    if numpy and isinstance(value, numpy.floating):
+        return float(str(value))  # by its digits, so that a float32 0.1 stays 0.1
+    return value
