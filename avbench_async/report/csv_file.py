@@ -1,0 +1,78 @@
+"""results.csv: a row for each result, safe to open in a spreadsheet."""
+
+import csv
+import re
+from collections.abc import Sequence
+from types import SimpleNamespace
+from typing import BinaryIO
+
+from avbench_async.grading.grade import CheckOutcome
+from avbench_async.report.results import Result
+
+_FORMULA = re.compile(r"[\t\r]|[\s\x00-\x1f\u200b\ufeff]*[-+=@－＋＝＠]")
+# Excel spills a cell of over 32,767 UTF-16 units into the next row, where it could be a formula.
+_LONGEST_CELL = 32_000
+_CUT = " [cut: the rest is in results.json]"
+
+
+def as_text(text: str | None) -> str | None:
+    """`text` as a cell that no spreadsheet takes for a formula."""
+    if not text:
+        return text
+    if (
+        len(text) > _LONGEST_CELL // 2
+        and len(units := text.encode("utf-16-le")) > 2 * _LONGEST_CELL
+    ):
+        text = units[: 2 * _LONGEST_CELL].decode("utf-16-le", "ignore") + _CUT
+    return text if text[0].isalnum() or not _FORMULA.match(text) else f"'{text}"
+
+
+class CsvFile:
+    """UTF-8 with a byte order mark, without which Excel guesses another encoding."""
+
+    def __init__(self, file: BinaryIO, scorers: Sequence[str]) -> None:
+        file.write("\ufeff".encode())
+        self._write = csv.writer(SimpleNamespace(write=lambda s: file.write(s.encode()))).writerow
+        self._write(
+            [
+                *("model", "case_id", "category", "mode", "repeat", "status", "score", "passed"),
+                *(f"score_{name}" for name in scorers),
+                *("truncated", "prompt", "answer", "checks", "reasons", "reasoning", "cause"),
+                *("error", "latency_s", "first_token_s", "input_tokens", "output_tokens"),
+            ]
+        )
+
+    def add(self, result: Result) -> None:
+        timing, reasons = result["timing"], result.get("reasons")
+        self._write(
+            (
+                as_text(result["model"]),
+                as_text(result["case_id"]),
+                as_text(result["category"]),
+                result["mode"],
+                result["repeat"],
+                result["status"],
+                result["score"],
+                result["passed"],
+                *result["scores"].values(),
+                result["truncated"],
+                as_text(result["prompt"]),
+                as_text(result["answer"]),
+                as_text("\n".join(map(_describe, result["checks"]))),
+                reasons and as_text("\n".join(map(": ".join, reasons.items()))),
+                as_text(result.get("reasoning")),
+                result.get("cause"),
+                as_text(result.get("error")),
+                timing["latency_s"],
+                timing["first_token_s"],
+                result["input_tokens"],
+                result["output_tokens"],
+            )
+        )
+
+
+def _describe(check: CheckOutcome) -> str:
+    read = f"expected {check['expected']}; read {check['found'] or 'nothing'}"
+    if check["passed"]:
+        return f"pass: {read}"
+    return "; ".join(filter(None, (f"fail: {read}", check.get("reason"), check.get("mistake"))))

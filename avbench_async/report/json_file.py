@@ -1,0 +1,53 @@
+"""results.json, written a result a line, with the summary after the results."""
+
+from array import array
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import orjson
+
+from avbench_async.report.results import Result
+from avbench_async.report.summary import Summary
+from avbench_async.report.wording import NOTICE, verdict
+
+FORMAT = 1
+
+
+class JsonFile:
+    """Remembers where each case's results are, so that none need be kept in memory."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._size = file.write(b'{"format": %d, "results": [\n' % FORMAT)
+        self._case_starts = array("Q", [self._size])
+        self._separator = b" "
+
+    def add(self, result: Result) -> None:
+        self._size += self._file.write(b"%b%b\n" % (self._separator, orjson.dumps(result)))
+        self._separator = b","
+
+    def end_case(self) -> None:
+        self._case_starts.append(self._size)
+
+    def finish(self, summary: Summary) -> None:
+        figures = vars(summary) | {"plan": summary.plan.model_dump(mode="json")}
+        status = "complete" if figures.pop("complete") else "partial"
+        head = {"status": status, "notice": NOTICE, "verdict": " ".join(verdict(summary))}
+        members = orjson.dumps(head | figures, option=orjson.OPT_INDENT_2).removeprefix(b"{")
+        self._file.write(b"]," + members + b"\n")
+        self._file.flush()
+
+    def has_results(self, place: int) -> bool:
+        return self._case_starts[place] < self._case_starts[place + 1]
+
+    def open_for_reading(self) -> BinaryIO:
+        return Path(self._file.name).open("rb")
+
+    def read_case(self, reader: BinaryIO, place: int) -> Iterator[Result]:
+        """The results of the case at `place`, from a `reader` opened after `finish`."""
+        position = reader.seek(self._case_starts[place])
+        while position < self._case_starts[place + 1]:
+            line = reader.readline()
+            position += len(line)
+            yield orjson.loads(line[1:])

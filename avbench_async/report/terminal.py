@@ -1,0 +1,102 @@
+"""Summaries for the terminal. All text goes to rich as `Text`, so none of it is markup."""
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table as Grid
+from rich.text import Text
+
+from avbench_async.report import tables, wording
+from avbench_async.report.compare import CaseChange, Change, RunComparison
+from avbench_async.report.summary import Summary
+from avbench_async.report.tables import Table
+from avbench_async.text import counted, printable
+
+_MOST_CASES = 20
+
+
+def show_summary(console: Console, summary: Summary) -> None:
+    """Print the verdict, the ranking and what went wrong."""
+    if partial := wording.partial_notice(summary):
+        console.print(_text(partial, "bold yellow"))
+    headline, *support = wording.verdict(summary)
+    console.print(_text(headline, "bold"))
+    if support:
+        console.print(_text(" ".join(support)))
+    ranking = tables.ranking(summary)
+    # The notes column would not fit 80 columns, and the list below says the same.
+    rows = [row[:-1] for row in ranking.rows]
+    _show_table(console, Table(ranking.header[:-1], ranking.align[:-1], rows, ranking.note))
+    for what, fix, example in wording.trouble(summary):
+        console.print(_text(what, "yellow"))
+        if example:
+            _show_indented(console, f"First message: {example}", "dim")
+        _show_indented(console, f"Fix: {fix}")
+    console.print(_text(wording.NOTICE, "dim"))
+
+
+def show_comparison(console: Console, comparison: RunComparison) -> None:
+    """Print the scores on the shared cases, each test, and the cases that got better or worse."""
+    for number, folder in enumerate(comparison.folders, 1):
+        console.print(_text(f"Run {number}: {folder}"), soft_wrap=True)
+    shared = f"The runs share {counted(comparison.shared_cases, 'unchanged case')}."
+    console.print(_text(" ".join([shared, *comparison.notes])))
+    rows = [
+        (e.label, wording.percent(e.score), wording.span(e.ci), f"{e.answered:,}/{e.planned:,}")
+        for e in comparison.entrants
+    ]
+    _show_table(console, Table(("Model", "Score", "95% interval", "Scored"), "<>>>", rows))
+    for change in comparison.changes:
+        _show_change(console, change)
+        console.print()
+    console.print(_text(wording.NOTICE, "dim"))
+
+
+def _show_change(console: Console, change: Change) -> None:
+    test = change.test
+    if test.separated:
+        word, colour = ("better", "green") if test.lead_of(test.a) > 0 else ("worse", "red")
+        console.print(_text(f"{test.a} is clearly {word} than {test.b}.", f"bold {colour}"))
+    else:
+        console.print(_text(f"{test.a} against {test.b}: {wording.outcome_of(test)}.", "bold"))
+    if test.cases:
+        _, lead, interval, p = tables.pair_cells(test, test.a)
+        cases = counted(test.cases, "case")
+        _show_indented(console, f"{lead} points ({interval}) on {cases}, adjusted p {p}")
+    for word, moves in (("Better", change.better), ("Worse", change.worse)):
+        if moves:
+            _show_indented(console, f"{word} on {counted(len(moves), 'case')}: {_moves(moves)}")
+
+
+def _moves(moves: list[CaseChange]) -> str:
+    named = [f"{m.case_id} ({m.before:.0%} to {m.after:.0%})" for m in moves[:_MOST_CASES]]
+    more = f" and {left:,} more" if (left := len(moves) - len(named)) else ""
+    return ", ".join(named) + more
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(printable(" ".join(text.split())), style)
+
+
+def _show_indented(console: Console, text: str, style: str = "") -> None:
+    console.print(Padding(_text(text, style), (0, 0, 0, 2), expand=False))
+
+
+def _show_table(console: Console, table: Table) -> None:
+    grid = Grid(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
+    for title, side in zip(table.header, table.align, strict=True):
+        # Only names give way on a narrow screen, and they fold so as to lose no letter.
+        is_name = side == "<" and title != "Rank"
+        grid.add_column(
+            _text(title),
+            justify="right" if side == ">" else "left",
+            no_wrap=not is_name,
+            overflow="fold",
+        )
+    for row in table.rows:
+        grid.add_row(*map(_text, row))
+    console.print()
+    console.print(grid)
+    if table.note:
+        console.print(_text(table.note, "dim"))
+    console.print()
