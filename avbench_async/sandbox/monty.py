@@ -1,0 +1,71 @@
+"""pydantic-monty: an interpreter for most of Python that has no way to reach the system."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import TYPE_CHECKING
+
+from avbench_async.errors import UsageError
+from avbench_async.sandbox.limits import PRINTED_BYTES, WORKERS, Outcome, out_of_time
+
+if TYPE_CHECKING:
+    from pydantic_monty import AsyncMonty
+
+DESCRIPTION = (
+    "You can import math, statistics, decimal, datetime, itertools, functools, collections, "
+    "json and re. There is no numpy, scipy, sympy or fractions, and no yield, del or @property."
+)
+
+_MEMORY_BYTES = 128 << 20
+# The interpreter stops itself on time; one that does not is killed this much later.
+_GRACE_S = 2.0
+
+
+def check() -> None:
+    try:
+        from pydantic_monty import Monty, MontyError
+    except ImportError as error:
+        raise _broken(error) from error
+    try:
+        with Monty() as pool, pool.checkout() as session:
+            session.feed_run("pass")
+    except (MontyError, OSError, RuntimeError) as error:
+        raise _broken(error) from error
+
+
+def _broken(error: Exception) -> UsageError:
+    return UsageError(
+        f"The Python tool's interpreter does not start: {error}. "
+        "Run: pip install --force-reinstall pydantic-monty"
+    )
+
+
+@asynccontextmanager
+async def start(time_s: float) -> AsyncIterator[Callable[[str], Awaitable[Outcome]]]:
+    from pydantic_monty import AsyncMonty
+
+    async with AsyncMonty(
+        min_processes=0, max_processes=WORKERS, request_timeout=time_s + _GRACE_S
+    ) as pool:
+        yield partial(_execute, pool, time_s)
+
+
+async def _execute(pool: "AsyncMonty", time_s: float, code: str) -> Outcome:
+    import pydantic_monty as monty
+
+    printed, failure = monty.CollectString(PRINTED_BYTES), ""
+    try:
+        async with pool.checkout(
+            limits={"max_feed_duration_secs": time_s, "max_memory": _MEMORY_BYTES},
+            os_policy={"sleep": "zero"},  # Sleep would not count towards the time limit.
+        ) as session:
+            # Ending in a statement, the code hands no object of its making to this process.
+            await session.feed_run(f"{code}\npass", print_callback=printed)
+    except (monty.MontyRuntimeError, monty.MontySyntaxError) as error:
+        late = isinstance(error.exception(), TimeoutError)
+        failure = out_of_time(time_s) if late else error.display()
+    except monty.MontyCrashedError as error:
+        failure = out_of_time(time_s) if error.timed_out else f"The interpreter crashed: {error}"
+    except monty.MontyError as error:
+        failure = str(error)
+    return Outcome(printed.output, failure)
