@@ -48,7 +48,7 @@ def read_json(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise unconvertible(f"it has no {path.name}")
     try:
-        return dict(orjson.loads(path.read_text(encoding="utf-8-sig")))
+        return dict(orjson.loads(path.read_bytes()))
     except (ValueError, TypeError) as error:
         raise UsageError(f"{path} is not a JSON object: {error}") from error
 

@@ -22,6 +22,7 @@ from avbench_async.errors import RequestError, UsageError
 from avbench_async.record import Facts
 
 _DEFAULT_CONTEXT = 4096
+_LOAD_S = 600.0
 _LOG_PREFIX = re.compile(r"^[\d.]+ [A-Z] ")
 
 
@@ -35,11 +36,15 @@ class _Load:
     context: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Server:
     load: _Load
     child: Child
     client: OpenAIClient
+    failed: bool = False
+
+    def serves(self, load: _Load) -> bool:
+        return self.load == load and not self.failed and self.child.alive
 
 
 class LocalClient:
@@ -73,10 +78,11 @@ class LocalClient:
         try:
             reply = await server.client.chat(request)
         except RequestError as error:
-            if error.cause != "unreachable":
-                raise
-            # Not an outage to wait out: the next attempt starts another server.
-            raise RequestError("server", "the embedded server has stopped") from error
+            # A dead or frozen server is no outage to wait out: the next attempt replaces it.
+            server.failed |= error.cause in ("unreachable", "timeout")
+            if error.cause == "unreachable":
+                raise RequestError("server", "the embedded server has stopped") from error
+            raise
         finally:
             self._in_flight.remove(done)
             done.set()
@@ -103,7 +109,7 @@ class LocalClient:
 
     async def _server_for(self, load: _Load) -> tuple[_Server, float]:
         """A live server that holds `load`, and the seconds that it took to start."""
-        if self._server and self._server.load == load and self._server.child.alive:
+        if self._server and self._server.serves(load):
             return self._server, 0.0
         for done in list(self._in_flight):
             await done.wait()
@@ -120,10 +126,10 @@ async def _start(load: _Load, endpoint: Endpoint) -> _Server:
         "serve", asdict(load) | {"key": key, "slots": endpoint.concurrency, "threads": threads}
     )
     try:
-        with anyio.move_on_after(endpoint.timeout) as waiting:
+        with anyio.move_on_after(patience_s := max(endpoint.timeout, _LOAD_S)) as waiting:
             ready = await child.receive()
         if waiting.cancelled_caught:
-            raise RequestError("timeout", f"{load.model} did not load in {endpoint.timeout:g} s")
+            raise RequestError("timeout", f"{load.model} did not load in {patience_s:g} s")
         if ready is None:
             cause = _LOG_PREFIX.sub("", _first_error(child.last_words()))
             raise RequestError("model", f"{load.model} cannot be loaded: {cause}")

@@ -62,6 +62,7 @@ def read_vocabulary(folder: Path, size: int) -> Vocabulary:
     if max(known) >= size:
         raise unconvertible(f"its tokenizer has more tokens than its vocab_size of {size:,}")
     rows = [known.get(number, (f"[PAD{number}]", gguf.TokenType.UNUSED)) for number in range(size)]
+    read_json(folder / "tokenizer_config.json")  # gguf's reader would not name a broken file
     special = gguf.SpecialVocab(folder, load_merges=True, n_vocab=size)
     # As in transformers, a chat starts with the token only if its template says so.
     if special.chat_template:
