@@ -1,13 +1,13 @@
 """Rows from any number of sources become one suite, or one list of all that is wrong."""
 
 from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import Any
 
 from avbench_async.case import Case, Suite
 from avbench_async.errors import UsageError
-from avbench_async.suites.columns import Columns, match_columns
+from avbench_async.suites.columns import match_columns
 from avbench_async.suites.fields import read_case
 from avbench_async.suites.images import Images
 from avbench_async.suites.numerals import Notation
@@ -18,6 +18,21 @@ MOST_PROBLEMS = 1000
 _JUDGE = 'add "judge" to `scorers` so that a model grades it'
 
 
+@dataclass(slots=True)
+class _Reading:
+    """What is remembered while one source is read."""
+
+    source: Source
+    column_problems: set[str] = field(default_factory=set)
+    # References wait for the end of the file, which as a whole shows what "1,250" means. Each
+    # comes with its place, and with its case's index unless the row has other mistakes.
+    waiting: list[tuple[str, int | None, Expectation]] = field(default_factory=list)
+
+    def where(self, place: str, fields: dict[str, Any]) -> str:
+        case_id = fields.get("id")
+        return f"{self.source.name}: {place}" + (f" (id {quoted(case_id)})" if case_id else "")
+
+
 class SuiteBuilder:
     """Collects cases and mistakes; `finish` gives the one or raises the other."""
 
@@ -26,126 +41,124 @@ class SuiteBuilder:
         self._cases: list[Case] = []
         self._images = Images()
         self._problems: list[str] = []
-        self._origins: dict[str, tuple[str, str]] = {}  # where each id was first used
-        self._contents: Counter[str] = Counter()
+        self._first_uses: dict[str, tuple[str, str]] = {}
+        self._content_counts: Counter[str] = Counter()
+        self._categories: dict[str, str] = {}
 
     def add_suite(self, name: str, suite: Suite) -> None:
         """Add cases that are valid as they stand."""
         for number, case in enumerate(suite.cases, 1):
             self._claim(case.id, name, f"case {number}")
+            self._categories.setdefault(case.category.casefold(), case.category)
         self._cases += suite.cases
         self._images.by_name.update(suite.images)
 
     def add(self, source: Source) -> None:
-        before = len(self._cases), len(self._problems)
-        # References wait for the end of the file, which as a whole shows what "1,250" means.
-        waiting: list[tuple[str, int | None, Expectation]] = []
-        named: set[str] = set()
+        cases_before, problems_before = len(self._cases), len(self._problems)
+        reading = _Reading(source)
         try:
             for place, cells in source.rows:
-                if len(self._problems) - before[1] >= MOST_PROBLEMS:
-                    raise UsageError(f"was read no further than {place}: mend the rest first.")
+                if len(self._problems) - problems_before >= MOST_PROBLEMS:
+                    raise UsageError(f"was not read past {place}. Mend the rows above it first.")
                 if isinstance(cells, str):
-                    self._problems.append(f"{source.name}: {place}: {cells}")
-                    continue
-                columns = match_columns(tuple(cells), extra_keys=source.extra_keys)
-                if pending := self._add_row(source, place, cells, columns, named):
-                    waiting.append(pending)
+                    self.refuse(f"{source.name}: {place}", cells)
+                else:
+                    self._add_row(reading, place, cells)
         except UsageError as error:
-            self.refuse(source.name, error)
-        self._derive_checks(source, waiting)
-        if (len(self._cases), len(self._problems)) == before:
-            self._problems.append(f"{source.name}: has no cases. Add at least one question.")
+            self.refuse(source.name, *error.problems)
+        self._derive_checks(reading)
+        if (len(self._cases), len(self._problems)) == (cases_before, problems_before):
+            self.refuse(source.name, "has no cases. Add at least one question.")
 
-    def refuse(self, where: str, error: UsageError) -> None:
-        self._problems += [f"{where}: {problem}" for problem in error.problems]
+    def refuse(self, where: str, *problems: str) -> None:
+        self._problems += [f"{where}: {problem}" for problem in problems]
 
     def finish(self) -> Suite:
         if self._problems:
             raise UsageError(*self._problems)
         return Suite(self._cases, self._images.by_name)
 
-    def _add_row(
-        self, source: Source, place: str, cells: dict[str, Any], columns: Columns, named: set[str]
-    ) -> tuple[str, int | None, Expectation] | None:
-        """Add a row's case. If its checks are to come from its reference, return what waits."""
-        fields = {field: cells[key] for field, key in columns.keys.items()}
+    def _add_row(self, reading: _Reading, place: str, cells: dict[str, Any]) -> None:
+        columns = match_columns(tuple(cells), extra_keys=reading.source.extra_keys)
+        fields = {name: cells[key] for name, key in columns.keys.items()}
         if columns.problems:
-            # A table's columns are named once, not on each of its rows.
-            fresh = [problem for problem in columns.problems if problem not in named]
-            named.update(fresh if source.extra_keys else ())
-            self.refuse(_where(source, place, fields), UsageError(*fresh))
-        reference, tolerance = fields.get("reference"), fields.pop("tolerance", None)
-        unit = fields.pop("unit", None)
-        case, problems = read_case(fields)
-        image = self._add_image(fields, source, problems)
-        if fields.get("id"):
-            self._claim(fields["id"], source.name, place)
-        expectation = None
+            self._refuse_columns(reading, reading.where(place, fields), columns.problems)
+            if "prompt" not in fields:
+                return
+        written = fields.get("reference"), fields.pop("tolerance", None), fields.pop("unit", None)
+        case, problems = self._read_case(fields, reading.source)
+        if "id" in fields:
+            self._claim(fields["id"], reading.source.name, place)
         if fields.get("checks"):
-            if tolerance is not None or unit is not None:
-                problems.append('"tolerance" and "unit" go inside each of checks.numbers.')
-        elif fields.get("reference"):
-            expectation = Expectation.of(reference, tolerance, unit, fields.get("prompt"), cells)
+            if any(written[1:]):
+                problems.append("with `checks`, tolerance and unit go inside checks.numbers.")
+        elif "reference" in fields:
+            expectation = Expectation.of(*written, fields.get("prompt", ""), cells)
+            at = len(self._cases) if case else None
+            reading.waiting.append((reading.where(place, fields), at, expectation))
         elif self._needs_checks and not problems and not columns.problems:
             problems.append(
                 "has no reference and no checks, so no answer could be graded. "
-                f"Give the expected number or term, or {_JUDGE}."
+                f"Give the expected number or term under `reference`, or {_JUDGE}."
             )
         if problems:
-            self.refuse(_where(source, place, fields), UsageError(*problems))
+            self.refuse(reading.where(place, fields), *problems)
         if case:
-            if image or not case.id:
-                case = replace(case, id=case.id or self._content_id(case, image), image=image)
             self._cases.append(case)
-        at = len(self._cases) - 1 if case else None
-        return (_where(source, place, fields), at, expectation) if expectation else None
 
-    def _add_image(self, fields: dict[str, Any], source: Source, problems: list[str]) -> str | None:
-        try:
-            return self._images.add(fields["image"], source.folder) if "image" in fields else None
-        except UsageError as error:
-            problems.append(f"image: {error}")
-            return None
+    def _refuse_columns(self, reading: _Reading, where: str, problems: tuple[str, ...]) -> None:
+        self.refuse(where, *(one for one in problems if one not in reading.column_problems))
+        if reading.source.extra_keys:  # a table's column is named once, not on each of its rows
+            reading.column_problems.update(problems)
+
+    def _read_case(self, fields: dict[str, Any], source: Source) -> tuple[Case | None, list[str]]:
+        if isinstance(category := fields.get("category"), str):
+            # "weather" and "Weather" are one topic, spelt as it first was.
+            category = category.strip()
+            fields["category"] = self._categories.setdefault(category.casefold(), category)
+        case, problems = read_case(fields)
+        if "image" in fields:
+            try:
+                image = self._images.add(fields["image"], source.folder)
+            except UsageError as error:
+                return None, [*problems, f"image: {error}"]
+            case = case and replace(case, image=image)
+        if case and not case.id:
+            case = replace(case, id=self._content_id(case))
+        return case, problems
 
     def _claim(self, case_id: str, name: str, place: str) -> None:
-        if first := self._origins.get(case_id):
-            self._problems.append(
-                f"{name}: {place}: duplicate id {case_id!r}, first used in {first[0]}, "
-                f"{first[1]}. Give each case its own."
+        if first := self._first_uses.get(case_id):
+            self.refuse(
+                f"{name}: {place}",
+                f"duplicate id {case_id!r}, first used in {', '.join(first)}. "
+                "Give each case its own.",
             )
         else:
-            self._origins[case_id] = (name, place)
+            self._first_uses[case_id] = (name, place)
 
-    def _content_id(self, case: Case, image: str | None) -> str:
+    def _content_id(self, case: Case) -> str:
         """An id from what the model sees. Stored answers are found by it, so it must not change."""
-        digest = sha256(f"{case.prompt}\0{image or ''}".encode()).hexdigest()[:12]
+        digest = sha256(f"{case.prompt}\0{case.image or ''}".encode()).hexdigest()[:12]
         while True:
-            self._contents[digest] += 1
-            count = self._contents[digest]
+            self._content_counts[digest] += 1
+            count = self._content_counts[digest]
             case_id = f"q-{digest}" if count == 1 else f"q-{digest}-{count}"
-            if case_id not in self._origins:
-                self._origins[case_id] = ("a row without an id", "as its derived id")
+            if case_id not in self._first_uses:
+                self._first_uses[case_id] = ("a row without an id", "which was given this one")
                 return case_id
 
-    def _derive_checks(
-        self, source: Source, waiting: list[tuple[str, int | None, Expectation]]
-    ) -> None:
-        cells = (cell for _, _, one in waiting for cell in (one.reference, one.tolerance))
-        notation = Notation(cells, semicolons=source.semicolons)
-        for where, at, expectation in waiting:
+    def _derive_checks(self, reading: _Reading) -> None:
+        cells = (cell for _, _, one in reading.waiting for cell in (one.reference, one.tolerance))
+        notation = Notation(cells, semicolons=reading.source.semicolons)
+        for where, at, expectation in reading.waiting:
             try:
                 checks = expectation.checks(notation)
             except NotCheckable as error:
                 if self._needs_checks:
-                    self._problems.append(f"{where}: {error} Or {_JUDGE}.")
+                    self.refuse(where, f"{error} Or {_JUDGE}.")
             except UsageError as error:
-                self.refuse(where, error)
+                self.refuse(where, *error.problems)
             else:
                 if at is not None:
                     self._cases[at] = replace(self._cases[at], checks=checks)
-
-
-def _where(source: Source, place: str, fields: dict[str, Any]) -> str:
-    case_id = fields.get("id")
-    return f"{source.name}: {place}" + (f" (id {quoted(case_id)})" if case_id else "")

@@ -1,7 +1,7 @@
 """Which field of a case a column's header, or a JSON key, stands for."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
@@ -15,7 +15,8 @@ _SPELLINGS = {
     "prompt": ["content", "question", "questions", "question text", "input", "query"],
     "reference": [
         *("answer", "answers", "correct answer", "right answer", "reference answer", "expected"),
-        *("expected answer", "expected output", "expected value", "ground truth", "target"),
+        *("expected answer", "expected output", "expected value", "ground truth"),
+        *("target", "solution"),
     ],
     "tolerance": ["tolerances", "tol", "±", "+/-"],
     "unit": ["units"],
@@ -29,11 +30,12 @@ _SPELLINGS = {
     "difficulty": [],
 }
 # Words that often head a column of something else, so they count only when nothing better does.
-_LOOSE = {"input", "query", "target"}
+_LOOSE = {"input", "query", "target", "solution"}
 _NOT_MISSPELT = {"model", "models", "made", "more", "move", "context", "contact", "tool", "total"}
 
 
-def plain(header: object) -> str:
+@lru_cache(maxsize=1024, typed=True)
+def plain(header: Hashable) -> str:
     """A header without its letter case, spaces and punctuation."""
     return re.sub(r"[\s_\-.:*?#'\"\ufeff\u200b]+", "", str(header)).casefold()
 
@@ -50,11 +52,11 @@ class Columns:
     problems: tuple[str, ...]
 
 
-def field_of(header: object) -> str | None:
+def field_of(header: Hashable) -> str | None:
     return _FIELDS.get(plain(header))
 
 
-def misspelt_field(header: object) -> str | None:
+def misspelt_field(header: Hashable) -> str | None:
     """The known header that this one is probably a slip for."""
     word = plain(header)
     if word in _NOT_MISSPELT or len(word) < 4:

@@ -3,7 +3,7 @@
 import sys
 from datetime import date, time
 from math import isfinite
-from typing import Any
+from typing import Any, TypeGuard
 
 import orjson
 from pydantic import ValidationError
@@ -55,9 +55,15 @@ def _text(key: str, value: object, problems: list[str]) -> str | None:
         return as_text(value)
     elif key == "rubric" and isinstance(value, list):
         return "\n".join(map(str, value))
+    elif key == "reference" and _is_alternatives(value):
+        return " or ".join(map(as_text, value))
     elif value is not None:
         problems.append(f"{key}: should be text, not {quoted(value)}.")
     return None
+
+
+def _is_alternatives(value: object) -> TypeGuard[list[object]]:
+    return isinstance(value, list) and all(isinstance(one, str | int | float) for one in value)
 
 
 def _settle_labels(fields: dict[str, Any], problems: list[str]) -> None:
@@ -65,7 +71,7 @@ def _settle_labels(fields: dict[str, Any], problems: list[str]) -> None:
     if fields["mode"] == "image" and "image" not in fields:
         problems.append("mode is 'image', and there is no image. Give its path, or use 'text'.")
     # Thousands of cases share each of these.
-    for key in ("category", "family", "difficulty"):
+    for key in ("family", "difficulty"):
         if key in fields:
             fields[key] = sys.intern(fields[key])
 

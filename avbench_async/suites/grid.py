@@ -8,6 +8,7 @@ from avbench_async.suites.columns import field_of, misspelt_field
 from avbench_async.suites.source import Row, quoted
 
 HEADER_WITHIN_ROWS = 100
+_TOTAL = re.compile(r"(?:grand )?total:?|sum:?", re.IGNORECASE)
 Cells = Sequence[object]
 
 
@@ -22,7 +23,7 @@ def header_strength(cells: Cells) -> int:
     """How many fields a row names; 0 unless it can be a header."""
     words = [cell for cell in cells if isinstance(cell, str) and len(cell) < 40]
     fields = {field_of(word) or field_of(misspelt_field(word)) for word in words} - {None}
-    return len(fields) if "prompt" in fields or len(fields) > 1 else 0
+    return len(fields) if "prompt" in fields or ("reference" in fields and len(fields) > 1) else 0
 
 
 def find_header(top: Sequence[Cells]) -> int | None:
@@ -42,7 +43,7 @@ def no_header(top: Sequence[Cells]) -> UsageError:
 
 
 def rows_under(header: Cells, place: str, body: Iterable[tuple[str, Cells | str]]) -> Iterator[Row]:
-    """Key each row's cells by the header at `place`. Rows with nothing to read are left out."""
+    """Key each row's cells by the header at `place`. Empty rows and totals are left out."""
     names = ["" if cell is None else str(cell) for cell in header]
     if twice := [name for name in names if field_of(name) and names.count(name) > 1]:
         raise UsageError(f"{place}: the column {twice[0]!r} is there twice. Rename or remove one.")
@@ -51,6 +52,7 @@ def rows_under(header: Cells, place: str, body: Iterable[tuple[str, Cells | str]
             f"{place}: none of the columns {quoted(names)} holds the questions. "
             "Name that one 'content' or 'question'."
         )
+    prompt_at = next((at for at, name in enumerate(names) if field_of(name) == "prompt"), 0)
     read = [at for at, name in enumerate(names) if field_of(name) or misspelt_field(name)]
     for where, cells in body:
         if isinstance(cells, str):
@@ -58,5 +60,6 @@ def rows_under(header: Cells, place: str, body: Iterable[tuple[str, Cells | str]
             continue
         padded = [*cells, *[None] * (len(names) - len(cells))]
         # A header comes again where tables were joined.
-        if any(padded[at] is not None and padded[at] != header[at] for at in read):
+        filled = [padded[at] for at in read if padded[at] not in (None, header[at])]
+        if filled and not _TOTAL.fullmatch(str(padded[prompt_at] or filled[0])):
             yield where, dict(zip(names, padded, strict=False))

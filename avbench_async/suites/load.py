@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
-from numbers import Integral, Real
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -55,9 +55,9 @@ def load_suite(
             else:
                 builder.add(_read_file(path, name))
         except UsageError as error:
-            builder.refuse(name, error)
+            builder.refuse(name, *error.problems)
         except OSError as error:
-            builder.refuse(name, UsageError(f"cannot be read ({error}). Close it, or copy it."))
+            builder.refuse(name, f"cannot be read ({error}). Close it elsewhere, or copy it.")
     return builder.finish()
 
 
@@ -117,17 +117,17 @@ def _python_cells(row: object) -> dict[str, Any] | str:
 
 def _python_value(value: object) -> object:
     """A cell in plain Python types; None for pandas' and numpy's missing values."""
-    if isinstance(value, str):
-        return str(value)
+    if value is None or isinstance(value, bool | list | dict):
+        return value
     # A value of theirs can exist only if the library is already loaded.
-    if (pandas := sys.modules.get("pandas")) and (value is pandas.NA or value is pandas.NaT):
+    pandas, numpy = sys.modules.get("pandas"), sys.modules.get("numpy")
+    if pandas and (value is pandas.NA or value is pandas.NaT):
         return None
-    if (numpy := sys.modules.get("numpy")) and isinstance(value, numpy.bool_):
-        return bool(value)
+    if numpy and isinstance(value, numpy.ndarray | numpy.bool_):
+        return value.tolist()
     if isinstance(value, Integral):
-        return value if isinstance(value, bool) else int(value)
-    if isinstance(value, Real) and value != value:
-        return None
-    if numpy and isinstance(value, numpy.floating):
-        return float(str(value))  # by its digits, so that a float32 0.1 stays 0.1
-    return value
+        return int(value)
+    if isinstance(value, float) or (numpy and isinstance(value, numpy.floating)):
+        # By its digits, so that a float32 0.1 stays 0.1.
+        return float(str(value)) if value == value else None
+    return list(value) if isinstance(value, tuple) else str(value)

@@ -42,8 +42,12 @@ class Notation:
         self._cells = cells
         self._semicolons = semicolons
 
-    def value(self, numeral: str, *, bare: bool) -> float:
-        """The value of a `NUMERAL`, which is `bare` if nothing follows it in its cell."""
+    def value(self, numeral: str, *, bare: bool, coarse: bool) -> float:
+        """The value of a `NUMERAL`.
+
+        It is `bare` if it is alone in its cell, and `coarse` if nobody measures its unit in
+        thousandths.
+        """
         if numeral.isdecimal():
             return float(numeral)
         readings = _readings(numeral)
@@ -51,12 +55,15 @@ class Notation:
             raise UnclearNumber(f"{numeral!r} is not a number. Write it like 1250 or 1250.5.")
         if len(values := set(readings.values())) == 1:
             return values.pop()
-        if mark := self._decimal_mark(bare):
-            return readings[mark]
         small, large = sorted(values, key=abs)
+        mark = self._decimal_mark(bare)
+        if coarse and mark is None:
+            return large
+        if mark and not (coarse and mark == "," and readings[mark] == small):
+            return readings[mark]
         raise UnclearNumber(
-            f"{numeral!r} is ambiguous: this file does not show whether it means {large:g} or "
-            f"{small:g}. Write {large:g}, or {small:.4f} with four decimals."
+            f"{numeral!r} is ambiguous: in this file it may mean {large:g} or {small:g}. "
+            f"Write {large:g}, or {small:.4f} with four decimals."
         )
 
     def _decimal_mark(self, bare: bool) -> str | None:

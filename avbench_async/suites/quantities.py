@@ -14,6 +14,9 @@ _FRACTION = re.compile(r"(?:(\d+)[ -])?([1-9]\d?)/(2|3|4|5|8|10|16|32|64)(?!\d)(
 _DECIMAL = re.compile(rf"({NUMERAL})(?: ?[x×*] ?10\^([+-]?\d{{1,2}}))?(.*)")
 # Words, or a compound such as kJ/(kg·K) or m/s2; never a second value.
 _UNKNOWN_UNIT = re.compile(r" [^\W\d](?:[^\d,;]|(?<=[a-z^])\d)*")
+_COARSE_UNITS = {find_unit(unit) for unit in ("lb", "ft", "fpm", "rpm", "lb-in")}
+# A right answer may leave these out, since the question sets them.
+_DATUM = re.compile(r"\(?(?:agl|a?msl|true|mag(?:netic)?|mac|[ict]as|qnh)\)?", re.IGNORECASE)
 _VULGAR = str.maketrans({"½": " 1/2", "¼": " 1/4", "¾": " 3/4"})
 
 
@@ -43,8 +46,9 @@ def read_quantity(text: str, notation: Notation, column_unit: str | None = None)
         numeral, exponent, rest = decimal.groups()
         if re.fullmatch(r"\d+(?:\.\d+){2,}", text) and not re.search(r"\.\d{3}$", text):
             return None  # a section, such as 4.2.1
-        value = notation.value(numeral, bare=is_bare(rest)) * 10 ** int(exponent or 0)
-        return Quantity(value, shape.unit, shape.remark)
+        unit = find_unit(shape.unit or "")
+        value = notation.value(numeral, bare=is_bare(rest), coarse=unit in _COARSE_UNITS)
+        return Quantity(value * 10 ** int(exponent or 0), shape.unit, shape.remark)
     return None
 
 
@@ -74,5 +78,9 @@ def _with_unit(value: float, rest: str) -> Quantity | None:
     for count in range(len(words), 0, -1):
         unit, remark = " ".join(words[:count]), " ".join(words[count:])
         if find_unit(unit) and (unit[0].isalpha() or unit[0] in "°%'\""):
-            return None if re.search(r"\d", remark) else Quantity(value, unit, remark or None)
+            if re.search(r"\d", remark):
+                return None
+            return Quantity(
+                value, unit, remark if remark and not _DATUM.fullmatch(remark) else None
+            )
     return Quantity(value, rest.strip()) if _UNKNOWN_UNIT.fullmatch(rest) else None

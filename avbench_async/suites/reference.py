@@ -17,14 +17,18 @@ from avbench_async.suites.source import SpoiltCell, as_text, quoted
 MOST_TERM_WORDS = 6
 _MOST_TERM_CHARACTERS = 80
 _PAIRS: list[tuple[str, ...]] = [("GO", "NO-GO"), ("Yes", "No"), ("True", "False")]
-_PLACEHOLDER = re.compile(r"[\W_]*|tbd|tbc|todo|n/a|nan|null|#[a-z/0]+[!?]|#n/a|=.+", re.IGNORECASE)
+_PLACEHOLDER = re.compile(
+    r"[\W_]*|tb[dc]|todo|#?n/a|nan|-?inf|null|#[a-z/0]+[!?]|=.+", re.IGNORECASE
+)
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _EXCEL_DATE = re.compile(rf"\d\d?-{_MONTH}|{_MONTH}-\d\d", re.IGNORECASE)
-_LETTER = re.compile(r"(?:option )?\(?([A-H])\)?", re.IGNORECASE)
+_LETTER = re.compile(r"(?:option )?\(?([A-H])(?:\)|[).] (?P<wording>.+))?", re.IGNORECASE)
 _LISTED_LETTER = re.compile(r"(?<![^\s(\[*])([A-Ha-h])[).:\]]")
 _OPTION_COLUMN = re.compile(r"(?:option|choice|answer)?b|(?:option|choice)[s2]")
 _DIRECTION = re.compile(r"\b(?:heading|course|track|bearing|radial|direction)", re.IGNORECASE)
 _RUNWAY = re.compile(r"[0-3]?\d[LRC]")
+# Nearly a number: (9.5), 9.5-, 12..5, or 1,25O with a letter for a digit.
+_GARBLED = re.compile(r"\([\d.,]+\)|[\d.,]+-|[\d.,]*[.,]{2}[\d.,]*|-?\d[\d.,]*[Ol][\d.,Ol]*")
 _PLUS_MINUS = re.compile(r"\s*(?:±|\+/?-)\s*")
 
 
@@ -44,13 +48,15 @@ class Expectation:
 
     @classmethod
     def of(
-        cls, reference: object, tolerance: object, unit: object, prompt: object, keys: Iterable[str]
+        cls, reference: object, tolerance: object, unit: object, prompt: str, keys: Iterable[str]
     ) -> "Expectation":
         is_letter = isinstance(reference, str) and _LETTER.fullmatch(reference.strip())
         options = bool(is_letter) and any(_OPTION_COLUMN.fullmatch(plain(key)) for key in keys)
-        spelling = None if _is_blank(unit) else plain_typing(as_text(unit))
+        if isinstance(reference, list) and len(reference) == 1:
+            (reference,) = reference
+        spelling = plain_typing(unit) if isinstance(unit, str) and not _is_blank(unit) else None
         margin = None if _is_blank(tolerance) else tolerance
-        return cls(reference, margin, spelling, str(prompt or ""), options)
+        return cls(reference, margin, spelling, prompt, options)
 
     def checks(self, notation: Notation) -> Checks:
         """Raises `NotCheckable`, or `UsageError` for what is a mistake with any scorer."""
@@ -66,17 +72,21 @@ class Expectation:
     def _checks(self, margin: Quantity | None, notation: Notation) -> Checks:
         if isinstance(self.reference, int | float) and not isinstance(self.reference, bool):
             return self._number(Quantity(float(str(self.reference))), margin)
-        text = plain_typing(as_text(self.reference)).removesuffix(".")
-        _refuse_unusable(text)
-        if choice := self._choice(text):
+        if isinstance(self.reference, list):
+            return Checks(terms=(tuple(_usable(_typed(one)) for one in self.reference),))
+        if choice := self._choice(_typed(self.reference)):
             return Checks(choice=choice)
+        text = _usable(_typed(self.reference))
         if _RUNWAY.fullmatch(text) and re.search("runway|rwy", self.prompt, re.IGNORECASE):
             return Checks(terms=(text,))
         if quantity := read_quantity(text, notation, self.unit):
             return self._number(quantity, margin)
         if checks := self._number_with_margin(text, margin, notation):
             return checks
-        if re.search(r"\d", text) and (_ends_in_unit(text) or (margin and margin.value)):
+        meant_as_number = (
+            _GARBLED.fullmatch(text) or _ends_in_unit(text) or (margin and margin.value)
+        )
+        if meant_as_number and re.search(r"\d", text):
             raise NotCheckable(
                 f"reference: {quoted(text)} is not one number. Write it like '1250 lb', with any "
                 "range as a tolerance; several values need `checks` in a JSON case."
@@ -103,6 +113,8 @@ class Expectation:
         answer = letter[1].upper()
         listed = {found.upper() for found in _LISTED_LETTER.findall(self.prompt)}
         letters = next((n for n in range(8) if ascii_uppercase[n] not in listed), 8)
+        if letters < 2 and letter["wording"]:
+            return None  # such as "C. Lindbergh"
         if letters < 2 and self.has_option_columns:
             raise NotCheckable(
                 f"reference: {answer!r} names an option, and the model sees only the question's "
@@ -136,7 +148,11 @@ def _is_blank(cell: object) -> bool:
     return cell is None or cell != cell or str(cell).strip().lower() in ("", "-", "–", "—", "n/a")
 
 
-def _refuse_unusable(text: str) -> None:
+def _typed(cell: object) -> str:
+    return plain_typing(as_text(cell)).removesuffix(".")
+
+
+def _usable(text: str) -> str:
     if _PLACEHOLDER.fullmatch(text):
         raise NotCheckable(f"reference: {quoted(text)} is no answer. Give the number or term.")
     if _EXCEL_DATE.fullmatch(text):
@@ -149,6 +165,7 @@ def _refuse_unusable(text: str) -> None:
             f"reference: {quoted(text)} is prose, which a right answer would not repeat word for "
             f"word. Give a number, or a term of up to {MOST_TERM_WORDS} words."
         )
+    return text
 
 
 def _ends_in_unit(text: str) -> bool:
