@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from math import isclose
 from typing import TYPE_CHECKING
 
 from avbench_async.case import ChoiceCheck
@@ -46,6 +47,11 @@ class Value:
     def admits(self, other: float) -> bool:
         """Whether `other` could pass, before or after rounding."""
         return self.error(other) <= self.tolerance + self.rounding
+
+
+def differing(right: float, mistakes: Mapping[str, float]) -> dict[str, float]:
+    """The mistakes that change this draw's result, for a family where some often do not."""
+    return {method: wrong for method, wrong in mistakes.items() if not isclose(wrong, right)}
 
 
 def direction(

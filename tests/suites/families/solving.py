@@ -1,9 +1,12 @@
 """Read a drawn problem as a solver does, from its prompt and its chart."""
 
+import cmath
+import math
 import re
 from itertools import islice
 
 from matplotlib.figure import Figure
+from scipy.optimize import brentq
 
 NUMBER = r"([-+]?\d+(?:,\d{3})*(?:\.\d+)?)"
 
@@ -37,3 +40,36 @@ def assert_solved(problem, *expected, within=0.25):
 
 def is_go(problem):
     return problem.choice.answer == "GO"
+
+
+def read_all(problem, pattern):
+    """As `read`, for each place where `pattern` stands."""
+    found = re.finditer(pattern.replace("#", NUMBER), problem.prompt)
+    return [[float(group.replace(",", "")) for group in match.groups()] for match in found]
+
+
+def signed(problem, pattern, plus, minus):
+    """The number at the # of `pattern`, with a sign from whichever word stands at its @."""
+    for word, sign in ((plus, 1), (minus, -1)):
+        if re.search(pattern.replace("@", word).replace("#", NUMBER), problem.prompt):
+            return sign * read(problem, pattern.replace("@", word))
+    raise AssertionError(f"{pattern!r} is not in {problem.prompt!r}")
+
+
+def arrow(degrees, length=1):
+    """A vector as a complex number, whose phase is its direction from north."""
+    return cmath.rect(length, math.radians(degrees))
+
+
+def degrees_of(vector):
+    return math.degrees(cmath.phase(vector)) % 360
+
+
+def fly(course, tas, wind_from, wind):
+    """Heading and ground speed, found by searching for the heading that stays on course."""
+
+    def over_ground(heading):
+        return (arrow(heading, tas) - arrow(wind_from, wind)) / arrow(course)
+
+    heading = brentq(lambda heading: over_ground(heading).imag, course - 80, course + 80)
+    return heading, over_ground(heading).real
