@@ -1,0 +1,1 @@
+"""Reading fictional aeronautical charts."""
