@@ -140,7 +140,8 @@ def test_reciting_another_variants_answer_rarely_passes():
     passed = [
         score(case, other.reference.rpartition("\n\n")[2]) == 1
         for name in FAMILIES
-        for case, other in permutations(cases(name)[::3] + cases(name)[1:2], 2)
+        # Every second variant has the same decision, which gives the reciter its best chance.
+        for case, other in permutations(cases(name)[::2], 2)
     ]
     assert mean(passed) <= 0.04
 

@@ -35,7 +35,7 @@ _PRESSURE = (
 @family("easy")
 def stall_speed_in_turn(draw: Draw) -> Problem:
     """Load factor and stall speed in a level turn."""
-    stall_kt, bank = draw.integer(44, 125), draw.integer(30, 66)
+    stall_kt, bank = draw.integer(40, 140), draw.integer(25, 70)
     load = 1 / cos(bank)
     turning_kt = stall_kt * math.sqrt(load)
     mistakes = {

@@ -118,11 +118,11 @@ def thermal_top(draw: Draw) -> Problem:
     lapses = (-draw.decimal(1.5, 3.5), draw.decimal(1.0, 1.7), draw.decimal(0.3, 1.3))
     for low, high, lapse in zip(altitudes, altitudes[1:], lapses, strict=False):
         sounding.append(sounding[-1] - lapse * (high - low) / 1000)
-    peak_c = dawn_c + draw.integer(9, 19)
+    peak_c = dawn_c + draw.integer(6, 19)
     # The sounding's excess over a thermal grows with height, so it can be read backwards.
     warmth = [c + 3 * ft / 1000 for ft, c in zip(altitudes, sounding, strict=True)]
     start = peak_c + 3 * field_ft / 1000
-    draw.require(warmth[1] < peak_c and start < warmth[-1] - 2 and min(sounding) > -5)
+    draw.require(warmth[1] + 1 < start < warmth[-1] - 2 and min(sounding) > -5)
     top_ft = interpolate(start, warmth, altitudes)
 
     def paint(axes: "Axes") -> None:
@@ -132,10 +132,9 @@ def thermal_top(draw: Draw) -> Problem:
         axes.axhspan(0, field_ft, color="tan")
         axes.text(15, field_ft / 2, "Ground", ha="center", va="center")
 
-    mistakes = {
-        "gave the height above the ground": top_ft - field_ft,
-        "started the thermal at sea level": interpolate(peak_c, warmth, altitudes),
-    }
+    mistakes = {"gave the height above the ground": top_ft - field_ft}
+    if peak_c > warmth[0]:
+        mistakes["started the thermal at sea level"] = interpolate(peak_c, warmth, altitudes)
     return Problem(
         f"The chart shows this morning's sounding over a gliding site at {field_ft:,} ft MSL. In "
         f"the afternoon, thermals will leave the ground at {peak_c} °C, stay dry, cool by 3 °C "
