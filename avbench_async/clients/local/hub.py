@@ -16,6 +16,8 @@ from avbench_async.clients.local.source import FORMS, OnHub, gguf_parts
 from avbench_async.errors import UsageError
 
 _LINE_EVERY_S = 5
+# The hub's client raises RuntimeError for some failures of the network.
+_FAULTS = (httpx.HTTPError, errors.EntryNotFoundError, errors.HFValidationError, RuntimeError)
 
 
 def download(source: OnHub, notify: Callable[[str], None]) -> Path:
@@ -34,7 +36,7 @@ def download(source: OnHub, notify: Callable[[str], None]) -> Path:
         for shard in shard_names(folder):
             hf_hub_download(source.repo, shard, revision=folder.name, tqdm_class=progress)
         return folder
-    except (httpx.HTTPError, errors.EntryNotFoundError, errors.HFValidationError) as error:
+    except _FAULTS as error:
         raise UsageError(_explain(error)) from error
 
 

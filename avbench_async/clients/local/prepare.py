@@ -86,8 +86,10 @@ def main() -> None:
     job, report = accept_job()
     try:
         weights = prepare(locate(job["model"], Path(job["base"])), lambda note: report(note=note))
-    except (UsageError, OSError) as error:
+    except UsageError as error:
         report(mistake=str(error))
+    except OSError as error:
+        report(mistake=f"{error}. AVBENCH_CACHE and HF_HOME move the caches, if they are at fault.")
     else:
         report(weights=weights.model_dump(mode="json"))
 

@@ -104,6 +104,14 @@ async def test_a_model_not_yet_downloaded_says_that_it_needs_a_network(client):
         await client.describe("acme/tiny", Generation())
 
 
+async def test_a_hub_that_refuses_connections_is_no_network(client, monkeypatch):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        use_hub(monkeypatch, deaf.getsockname()[1])
+        with pytest.raises(UsageError, match="cannot be reached"):
+            await client.describe("acme/tiny/tiny.gguf", Generation())
+
+
 async def test_cancelling_a_stalled_download_ends_it(client, monkeypatch):
     before = set(psutil.Process().children(recursive=True))
     with socket.create_server(("127.0.0.1", 0)) as silent:
