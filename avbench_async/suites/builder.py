@@ -1,6 +1,9 @@
 """Rows from any number of sources become one suite, or one list of all that is wrong."""
 
+import gc
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import Any
@@ -33,6 +36,18 @@ class _Reading:
         return f"{self.source.name}: {place}" + (f" (id {quoted(case_id)})" if case_id else "")
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Cases hold no cycles, and searching a growing list of them for one is a fifth of the cost."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class SuiteBuilder:
     """Collects cases and mistakes; `finish` gives the one or raises the other."""
 
@@ -56,17 +71,12 @@ class SuiteBuilder:
     def add(self, source: Source) -> None:
         cases_before, problems_before = len(self._cases), len(self._problems)
         reading = _Reading(source)
-        try:
-            for place, cells in source.rows:
-                if len(self._problems) - problems_before >= MOST_PROBLEMS:
-                    raise UsageError(f"was not read past {place}. Mend the rows above it first.")
-                if isinstance(cells, str):
-                    self.refuse(f"{source.name}: {place}", cells)
-                else:
-                    self._add_row(reading, place, cells)
-        except UsageError as error:
-            self.refuse(source.name, *error.problems)
-        self._derive_checks(reading)
+        with _collector_paused():
+            try:
+                self._add_rows(reading)
+            except UsageError as error:
+                self.refuse(source.name, *error.problems)
+            self._derive_checks(reading)
         if (len(self._cases), len(self._problems)) == (cases_before, problems_before):
             self.refuse(source.name, "has no cases. Add at least one question.")
 
@@ -77,6 +87,16 @@ class SuiteBuilder:
         if self._problems:
             raise UsageError(*self._problems)
         return Suite(self._cases, self._images.by_name)
+
+    def _add_rows(self, reading: _Reading) -> None:
+        most = len(self._problems) + MOST_PROBLEMS
+        for place, cells in reading.source.rows:
+            if len(self._problems) >= most:
+                raise UsageError(f"was not read past {place}. Mend the rows above it first.")
+            if isinstance(cells, str):
+                self.refuse(f"{reading.source.name}: {place}", cells)
+            else:
+                self._add_row(reading, place, cells)
 
     def _add_row(self, reading: _Reading, place: str, cells: dict[str, Any]) -> None:
         columns = match_columns(tuple(cells), extra_keys=reading.source.extra_keys)

@@ -25,13 +25,11 @@ def read_case(fields: dict[str, Any]) -> tuple[Case | None, list[str]]:
     problems: list[str] = []
     for key, value in list(fields.items()):
         if type(value) is not str and key not in _NOT_TEXT:
-            value = _text(key, value, problems)
-        if isinstance(value, str):
-            value = (value if key in _VERBATIM else value.strip()) if value.strip() else None
-        if value is None:
+            fields[key] = value = _text(key, value, problems)
+        if type(value) is str and (stripped := value.strip()) != value:
+            fields[key] = value = value if stripped and key in _VERBATIM else stripped
+        if value is None or value == "":
             del fields[key]
-        else:
-            fields[key] = value
     if "prompt" not in fields and not any(problem.startswith("prompt") for problem in problems):
         problems.append("has no question. Fill in `prompt` (or `content`), or remove the case.")
     _settle_labels(fields, problems)
@@ -79,13 +77,20 @@ def _settle_labels(fields: dict[str, Any], problems: list[str]) -> None:
 def _validate(fields: dict[str, Any], problems: list[str]) -> Case | None:
     try:
         case = CASE.validate_python(fields)
-        orjson.dumps(case)  # as the run folder will
     except ValidationError as error:
         problems += explain(error, Case)
-    except orjson.JSONEncodeError:
+        return None
+    # The dict is ten times quicker to try, but also fails on an integer past 64 bits.
+    if not (_can_be_stored(fields) or _can_be_stored(case)):
         problems.append(
             r"holds half of a character (a lone surrogate, such as \ud83d). Retype or remove it."
         )
-    else:
-        return case
-    return None
+    return case
+
+
+def _can_be_stored(value: object) -> bool:
+    try:
+        orjson.dumps(value)
+    except orjson.JSONEncodeError:
+        return False
+    return True

@@ -16,7 +16,11 @@ from avbench_async.suites.source import SpoiltCell, as_text, quoted
 
 MOST_TERM_WORDS = 6
 _MOST_TERM_CHARACTERS = 80
-_PAIRS: list[tuple[str, ...]] = [("GO", "NO-GO"), ("Yes", "No"), ("True", "False")]
+_EITHER_OR = {
+    plain(answer): ChoiceCheck(options, answer)
+    for options in [("GO", "NO-GO"), ("Yes", "No"), ("True", "False")]
+    for answer in options
+}
 _PLACEHOLDER = re.compile(
     r"[\W_]*|tb[dc]|todo|#?n/a|nan|-?inf|null|#[a-z/0]+[!?]|=.+", re.IGNORECASE
 )
@@ -104,10 +108,8 @@ class Expectation:
         return self._number(Quantity(parts[0].value, unit), parts[1])
 
     def _choice(self, text: str) -> ChoiceCheck | None:
-        for options in _PAIRS:
-            for option in options:
-                if text.casefold().replace(" ", "").replace("-", "") == plain(option):
-                    return ChoiceCheck(options, option)
+        if choice := _EITHER_OR.get(text.casefold().replace(" ", "").replace("-", "")):
+            return choice
         if not (letter := _LETTER.fullmatch(text)):
             return None
         answer = letter[1].upper()

@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import Any
 
 import openpyxl
+from openpyxl.utils import column_index_from_string
 from openpyxl.utils.escape import unescape
 
 from avbench_async.errors import UsageError
+from avbench_async.suites.columns import field_of
 from avbench_async.suites.grid import (
     HEADER_WITHIN_ROWS,
     Cells,
@@ -30,6 +32,7 @@ _FORMULA = object()
 _NEVER_CALCULATED = SpoiltCell(
     "is a formula with no stored value. Open the workbook in Excel or LibreOffice and save it."
 )
+_MERGE = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
 _FORMAT_LITERAL = re.compile(r'"[^"]*"|\\.')
 
 Sheets = dict[str, list[list[object]]]
@@ -70,8 +73,25 @@ def _read_sheets(path: Path, *, calculated: bool) -> Sheets:
             for sheet in book.worksheets:
                 if sheet.sheet_state == "visible":
                     sheet.reset_dimensions()  # some programs state a wrong size
-                    sheets[sheet.title] = [_row(cells, calculated) for cells in sheet.iter_rows()]
+                    rows = [_row(cells, calculated) for cells in sheet.iter_rows()]
+                    sheets[sheet.title] = rows
+                    _fill_merged_cells(rows, sheet)
     return sheets
+
+
+def _fill_merged_cells(rows: list[list[object]], sheet: Any) -> None:
+    """Give a cell that spans rows, such as one category beside ten questions, to each of them."""
+    # Only openpyxl's editing mode lists merged cells, and that keeps an object for every cell.
+    with sheet._get_source() as xml:
+        merges = _MERGE.findall(xml.read())
+    for letters, top, bottom in merges:
+        at = column_index_from_string(letters.decode()) - 1
+        first, *others = rows[int(top) - 1 : int(bottom)] or [[]]
+        if at < len(first) and not field_of(first[at]):
+            for cells in others:
+                if any(cell not in (None, _NEVER_CALCULATED) for cell in cells):
+                    cells += [None] * (at + 1 - len(cells))
+                    cells[at] = first[at]
 
 
 def _row(cells: tuple[Any, ...], calculated: bool) -> list[object]:

@@ -1,0 +1,43 @@
+"""Writing a case file and loading it, for the tests of the loaders."""
+
+import io
+import json
+
+import pytest
+from PIL import Image
+
+from avbench_async.config import Families
+from avbench_async.errors import UsageError
+from avbench_async.suites import load_suite
+
+
+def load(folder, files, *, needs_checks=True):
+    """Load `files`, a dict of names and contents: text, bytes, JSON data, or None if written."""
+    for name, content in files.items():
+        if content is not None:
+            text = content if isinstance(content, str | bytes) else json.dumps(content)
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(text.encode() if isinstance(text, str) else text)
+    return load_suite(list(files), folder, Families(variants=1), needs_checks=needs_checks)
+
+
+def problems(folder, files, **options):
+    with pytest.raises(UsageError) as caught:
+        load(folder, files, **options)
+    return caught.value.problems
+
+
+def problem(folder, files, **options):
+    """The one thing that is wrong with `files`."""
+    (only,) = problems(folder, files, **options)
+    return only
+
+
+def case(**fields):
+    return {"id": "c1", "prompt": "Why?", "checks": {"terms": ["lift"]}} | fields
+
+
+def picture(kind="PNG", size=(64, 64), colour="navy"):
+    file = io.BytesIO()
+    Image.new("RGB", size, colour).save(file, kind)
+    return file.getvalue()
