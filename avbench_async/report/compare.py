@@ -7,8 +7,7 @@ from pathlib import Path
 
 from avbench_async.case import Case
 from avbench_async.errors import UsageError
-from avbench_async.report import intervals
-from avbench_async.report.intervals import Interval
+from avbench_async.report.intervals import Estimate, estimate
 from avbench_async.report.ranking import Comparison, compare_pairs, rank
 from avbench_async.report.results import Grader
 from avbench_async.report.scores import CaseScores, Families
@@ -17,17 +16,17 @@ from avbench_async.store.run import StoredRun
 from avbench_async.text import counted
 
 
-@dataclass(frozen=True, slots=True)
-class Entrant:
+@dataclass(frozen=True, kw_only=True)
+class Entrant(Estimate):
     """One model in one run, on the shared cases."""
 
-    label: str
     run: int  # from 1, in the order given
     model: str
     planned: int
-    answered: int
-    score: float | None
-    ci: Interval | None
+
+    @property
+    def label(self) -> str:
+        return f"{self.model} (run {self.run})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +71,9 @@ def compare_runs(folders: Sequence[Path]) -> RunComparison:
             grader = Grader(scorers or run.plan.scorers, run.plan.pass_threshold)
             for model in run.plan.models:
                 found, missing = _score(run, grader, model, cases)
-                entrant = _entrant(number, model.name, found, families, run.plan.repeats)
+                figures = vars(estimate(found.clusters(families)))
+                planned = len(cases) * run.plan.repeats
+                entrant = Entrant(**figures, run=number, model=model.name, planned=planned)
                 entrants.append(entrant)
                 scores[entrant.label] = found
                 if missing:
@@ -137,19 +138,6 @@ def _score(
             elif not result or result["status"] != "skipped":
                 missing += 1
     return scores, missing
-
-
-def _entrant(run: int, model: str, scores: CaseScores, families: Families, repeats: int) -> Entrant:
-    clusters = scores.clusters(families, range(len(families)))
-    return Entrant(
-        label=f"{model} (run {run})",
-        run=run,
-        model=model,
-        planned=len(families) * repeats,
-        answered=intervals.size(clusters),
-        score=intervals.mean(clusters) if clusters else None,
-        ci=intervals.score_interval(clusters) if clusters else None,
-    )
 
 
 def _pairs(

@@ -1,6 +1,7 @@
 """95% intervals for a mean score over clusters of results."""
 
 from collections import Counter
+from dataclasses import dataclass
 from math import sqrt
 
 Z = 1.959963984540054
@@ -8,6 +9,16 @@ Interval = tuple[float, float]
 # How many clusters there are of each (sum of scores, number of scores). Most clusters are alike,
 # so this stays small however long the run is.
 Clusters = Counter[tuple[float, int]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Estimate:
+    """A mean score with its interval and its denominator. With no result, both are `None`."""
+
+    answered: int
+    clusters: int
+    score: float | None
+    ci: Interval | None
 
 
 def mean(clusters: Clusters) -> float:
@@ -20,29 +31,40 @@ def size(clusters: Clusters) -> int:
     return sum(count * times for (_, count), times in clusters.items())
 
 
+def estimate(clusters: Clusters) -> Estimate:
+    if not clusters:
+        return Estimate(answered=0, clusters=0, score=None, ci=None)
+    score, ci = mean(clusters), score_interval(clusters)
+    return Estimate(answered=size(clusters), clusters=clusters.total(), score=score, ci=ci)
+
+
 def score_interval(clusters: Clusters) -> Interval:
     """For scores from 0 to 1. For independent pass-or-fail results this is Wilson's interval."""
-    pass_or_fail = clusters.keys() <= {(0, 1), (1, 1)}
-    return _interval(clusters, correction=0 if pass_or_fail else 0.5)
+    trials, shares = _weigh(clusters)
+    correction = 0 if clusters.keys() <= {(0, 1), (1, 1)} else 0.5
+    shortfalls = [(1 - score, share) for score, share in shares]
+    low = _lower_limit(shares, trials, correction)
+    return low, 1 - _lower_limit(shortfalls, trials, correction)
 
 
 def difference_interval(clusters: Clusters) -> Interval:
-    """For paired differences, which run from -1 to 1."""
-    shifted: Clusters = Counter()
-    for (total, count), times in clusters.items():
-        shifted[(total + count) / 2, count] += times
-    low, high = _interval(shifted, correction=0)
-    return 2 * low - 1, 2 * high - 1
+    """For paired differences from -1 to 1: after Bonett and Price.
+
+    It adds one outright win and one outright loss, so that a run of ties does not look certain.
+    """
+    trials, shares = _weigh(clusters)
+    padded = trials + 2
+    centre = trials * mean(clusters) / padded
+    square = (trials * sum(lead * lead * share for lead, share in shares) + 2) / padded
+    margin = Z * sqrt((square - centre * centre) / (padded - 1))
+    return max(centre - margin, -1.0), min(centre + margin, 1.0)
 
 
-def _interval(clusters: Clusters, correction: float) -> Interval:
+def _weigh(clusters: Clusters) -> tuple[float, list[tuple[float, float]]]:
+    """Kish's effective number of clusters, and each cluster mean with its share of the results."""
     results = size(clusters)
-    # Kish's count: as many equal clusters would give as much evidence as these unequal ones.
-    effective = results**2 / sum(count**2 * times for (_, count), times in clusters.items())
-    shares = [(total / n, n * times / results) for (total, n), times in clusters.items()]
-    shortfalls = [(1 - score, share) for score, share in shares]
-    low = _lower_limit(shares, effective, correction)
-    return low, 1 - _lower_limit(shortfalls, effective, correction)
+    trials = results**2 / sum(count**2 * times for (_, count), times in clusters.items())
+    return trials, [(total / n, n * times / results) for (total, n), times in clusters.items()]
 
 
 def _lower_limit(shares: list[tuple[float, float]], trials: float, correction: float) -> float:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from avbench_async.report import tables, wording
-from avbench_async.report.summary import Figure, Summary
+from avbench_async.report.summary import Summary
 from avbench_async.report.tables import Table
 from avbench_async.text import counted, printable
 
@@ -14,10 +14,10 @@ _SPECIAL = re.compile(
     r"""[\\`*\[\]|#~$]
       | (?<![^\W_])_ | _(?![^\W_])      # inside a word, an underscore is plain
       | :(?=//) | (?<=www)\.            # bare addresses become links
-      | ^[-+=] | (?<=\d)[.)](?=\ |$)(?<!\D\d.)(?<!\D\d\d.)   # list markers
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_LIST_MARKER = re.compile(r"^(\d*)([-+.)])(?= |-|$)")
 # No escape stops GitHub from linking an e-mail address or a user; a word joiner does.
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@\u2060"})
 
@@ -43,7 +43,10 @@ def _blocks(summary: Summary) -> Iterator[str]:
     yield _section("Pairs", _table(tables.pairs(summary)))
     names = [model.name for model in summary.ranked]
     for part in tables.breakdowns(summary):
-        rows = [(label, *map(_cell, figures)) for _, label, figures in part.rows]
+        rows = [
+            (label, *(wording.cell(f, wording.setbacks(f)) for f in figures))
+            for _, label, figures in part.rows
+        ]
         table = Table((part.title, *names), "<" + ">" * len(names), rows, part.note)
         yield _section(f"By {part.title.lower()}", _table(table))
     yield _section("Diagnosis", _bullets(_diagnosis(summary)))
@@ -60,7 +63,7 @@ def _section(title: str, body: str) -> str:
 
 
 def _bullets(items: Iterable[str]) -> str:
-    return "\n".join(f"- {escape(item)}" for item in items)
+    return "\n".join("- " + _LIST_MARKER.sub(r"\1\\\2", escape(item)) for item in items)
 
 
 def _table(table: Table) -> str:
@@ -70,15 +73,6 @@ def _table(table: Table) -> str:
     lines = [map(escape, table.header), rule, *(map(escape, row) for row in table.rows)]
     grid = "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
     return f"{grid}\n\n{escape(table.note)}" if table.note else grid
-
-
-def _cell(figure: Figure) -> str:
-    beside = wording.setbacks(figure)
-    if figure.score is None or figure.ci is None:
-        return beside
-    low, high = figure.ci
-    detail = f"{100 * low:.0f} to {100 * high:.0f}, n = {figure.answered:,}"
-    return f"{figure.score:.0%} ({'; '.join(filter(None, (detail, beside)))})"
 
 
 def _trouble(summary: Summary) -> Iterator[str]:

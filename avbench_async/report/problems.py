@@ -37,7 +37,7 @@ ADVICE = {
     ),
     "unsupported": (
         "the model cannot take images or tools",
-        "None needed: pairs are compared without these cases.",
+        "None is needed. Models are compared on the cases that both answered.",
     ),
     "oversize": (
         "the reply passed the size limit",

@@ -2,7 +2,8 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import compress
 
 from avbench_async.report.intervals import Clusters
 
@@ -29,9 +30,11 @@ class CaseScores:
     def mean(self, place: int) -> float:
         return self.totals[place] / self.counts[place]
 
-    def clusters(self, families: Families, places: Iterable[int]) -> Clusters:
-        """The scores of the cases at `places`."""
+    def clusters(self, families: Families, places: Sequence[int] | None = None) -> Clusters:
+        """The scores of the cases at `places`, or of all."""
         totals, counts = self.totals, self.counts
+        if places is None or len(places) == len(families):
+            return _cluster(Counter(compress(zip(families, totals, counts, strict=True), counts)))
         return _cluster(Counter((families[p], totals[p], counts[p]) for p in places if counts[p]))
 
     def differences(self, other: "CaseScores", families: Families) -> Clusters:

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from avbench_async.case import Case
-from avbench_async.report import intervals
-from avbench_async.report.intervals import Clusters, Interval
+from avbench_async.report.intervals import Clusters, Estimate, estimate
 from avbench_async.report.problems import Problem, find_problems
 from avbench_async.report.ranking import Comparison, Standing, rank
 from avbench_async.report.tally import Disagreement, ModelTally, RunTally, Setback, Tokens
@@ -22,22 +21,18 @@ _MOST_MISSED = 200
 
 
 @dataclass(frozen=True, kw_only=True)
-class Figure:
+class Figure(Estimate):
     """A score, its denominator, and the counts of what it leaves out.
 
-    `planned` is the sum of the next five. A `truncated` answer is also counted in one of them.
+    `planned` is `answered` plus the next four. A `truncated` answer is also in one of those.
     """
 
     planned: int
-    answered: int
     errors: int
     skipped: int
     ungraded: int
     pending: int
     truncated: int
-    clusters: int
-    score: float | None
-    ci: Interval | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +63,7 @@ class ModelSummary(Figure):
     rank: int | None
     rank_range: tuple[int, int] | None
     shared_score: float | None  # on the cases that every ranked model has a score for
-    scores: dict[str, float]  # by scorer
+    by_scorer: dict[str, Estimate]  # empty if there is only one
     unrated: int
     disagreements: int
     input_tokens: int
@@ -159,9 +154,7 @@ def _summarise_model(tally: ModelTally, layout: _Layout, standing: Standing | No
     setbacks: Counter[Setback] = Counter()
     for (setback, _), count in tally.causes.items():
         setbacks[setback] += count
-    whole = _figure(
-        cases * layout.repeats, scores.clusters(layout.families, range(cases)), setbacks
-    )
+    whole = _figure(cases * layout.repeats, scores.clusters(layout.families), setbacks)
     shared = sum(map(scores.mean, layout.shared)) if standing and layout.shared else None
     return ModelSummary(
         **vars(whole),
@@ -170,7 +163,9 @@ def _summarise_model(tally: ModelTally, layout: _Layout, standing: Standing | No
         rank=standing.rank if standing else None,
         rank_range=standing.rank_range if standing else None,
         shared_score=None if shared is None else shared / len(layout.shared),
-        scores={name: total / count for name, (total, count) in tally.by_scorer.items()},
+        by_scorer={
+            name: estimate(each.clusters(layout.families)) for name, each in tally.by_scorer.items()
+        },
         unrated=setbacks["unrated"],
         disagreements=tally.disputed,
         input_tokens=tally.tokens.input,
@@ -201,16 +196,13 @@ def _break_down(tally: ModelTally, layout: _Layout, facet: str) -> dict[str, Fig
 
 def _figure(planned: int, clusters: Clusters, setbacks: Counter[Setback]) -> Figure:
     return Figure(
+        **vars(estimate(clusters)),
         planned=planned,
-        answered=intervals.size(clusters),
         errors=setbacks["errors"],
         skipped=setbacks["skipped"],
         ungraded=setbacks["ungraded"],
         pending=setbacks["pending"],
         truncated=setbacks["truncated"],
-        clusters=clusters.total(),
-        score=intervals.mean(clusters) if clusters else None,
-        ci=intervals.score_interval(clusters) if clusters else None,
     )
 
 

@@ -13,7 +13,7 @@ from avbench_async.store.plan import PlannedModel
 from avbench_async.text import counted, duration
 
 FACET_TITLES = {"category": "Topic", "mode": "Question style", "difficulty": "Difficulty"}
-_MODES = {"text": "Calculation or procedure (text)", "qa": "Short answer (qa)", "image": "Image"}
+_MODES = {"text": "Worked problem (text)", "qa": "Short answer (qa)", "image": "Picture (image)"}
 _LEVELS = {"easy": 0, "medium": 1, "hard": 2}
 _MOST_GROUPS = 100
 _MOST_PAIRS = 66  # all the pairs of twelve models
@@ -142,10 +142,10 @@ def _tokens(count: int) -> str:
 
 def scorers(summary: Summary) -> Table:
     """Each scorer's mean. It has no rows if there is only the one that ranks."""
-    names = [scorer.name for scorer in summary.plan.scorers]
-    rows = [(m.name, *(percent(m.scores.get(name)) for name in names)) for m in summary.ranked]
+    names = list(summary.models[0].by_scorer)
+    rows = [(m.name, *map(wording.cell, m.by_scorer.values())) for m in summary.ranked if names]
     note = "The first scorer that can grade a case gives its score; the others are for comparison."
-    return Table(("Model", *names), "<" + ">" * len(names), rows if len(names) > 1 else [], note)
+    return Table(("Model", *names), "<" + ">" * len(names), rows, note)
 
 
 def disagreements(summary: Summary) -> Table:
@@ -202,12 +202,13 @@ def _assignments(values: Iterable[tuple[str, object]]) -> str:
 def run_facts(summary: Summary) -> list[tuple[str, str]]:
     plan = summary.plan
     sittings = f" in {summary.sittings} sittings" if summary.sittings > 1 else ""
+    repeats = f", each asked {plan.repeats:,} times" if plan.repeats > 1 else ""
     sources = f" from {', '.join(plan.sources)}" if plan.sources else ""
     facts = {
         "Folder": summary.folder,
         "Started": (summary.started or "").replace("T", " ").replace("+00:00", " UTC"),
         "Duration": duration(summary.duration_s) + sittings,
-        "Cases": f"{summary.cases:,}{sources}, each asked {counted(plan.repeats, 'time')}",
+        "Cases": f"{summary.cases:,}{sources}{repeats}",
         "Filters": _assignments(plan.filters),
         "Families": _assignments(plan.families or ()),
         "Scorers": ", ".join(scorer.name for scorer in plan.scorers),

@@ -1,7 +1,7 @@
 """Running totals over a stream of results, which keep a few numbers for each and no text."""
 
 from array import array
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
@@ -47,12 +47,13 @@ class Tokens:
 class ModelTally:
     """All that the summary needs of one model."""
 
-    def __init__(self, model: PlannedModel, marks: bytearray) -> None:
+    def __init__(self, model: PlannedModel, scorers: list[str], marks: bytearray) -> None:
         self.model = model
         self._marks = marks
         self.scores = CaseScores(len(marks))
         self.passed = 0
-        self.by_scorer: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0])  # sum, count
+        # A lone scorer's figures are the model's own.
+        self.by_scorer = {name: CaseScores(len(marks)) for name in scorers if len(scorers) > 1}
         self.tokens = Tokens()
         self.judge_tokens = Tokens()
         self.latencies_s = array("f")
@@ -109,11 +110,9 @@ class ModelTally:
         self.scores.add(place, result["score"])
         self.passed += result["passed"]
         self._marks[place] |= PASSED if result["passed"] else FAILED
-        for name, score in result["scores"].items():
-            if score is not None:
-                running = self.by_scorer[name]
-                running[0] += score
-                running[1] += 1
+        for name, scores in self.by_scorer.items():
+            if (score := result["scores"][name]) is not None:
+                scores.add(place, score)
         if made := [check["mistake"] for check in result["checks"] if "mistake" in check]:
             self.mistakes.update(set(made))
         if scorers_disagree(result):
@@ -142,7 +141,8 @@ class RunTally:
 
     def __init__(self, run: StoredRun) -> None:
         self.marks = bytearray(len(run.cases))
-        self.models = [ModelTally(model, self.marks) for model in run.plan.models]
+        scorers = [scorer.name for scorer in run.plan.scorers]
+        self.models = [ModelTally(model, scorers, self.marks) for model in run.plan.models]
 
     def missed_by_all(self) -> "array[int]":
         """The places of the cases that no model passed, where two or more had the chance."""
@@ -155,7 +155,7 @@ class RunTally:
 def _disagreement(result: Result) -> Disagreement:
     failed = [check for check in result["checks"] if not check["passed"]]
     check = (failed or result["checks"])[0]
-    why = check.get("reason") or f"read {check['found']}"
+    why = check.get("reason") or f"read {check['found'] or 'nothing'}"
     reason = f"expected {check['expected']}: {why}"[:_LONGEST_EXAMPLE]
     scores = result["scores"]
     where = result["model"], result["case_id"], result["repeat"]

@@ -12,7 +12,7 @@ from avbench_async.report.summary import Summary
 from avbench_async.report.tables import Table
 from avbench_async.text import counted, printable
 
-_MOST_CASES = 20
+_MOST_CASES = 40
 
 
 def show_summary(console: Console, summary: Summary) -> None:
@@ -21,8 +21,8 @@ def show_summary(console: Console, summary: Summary) -> None:
         console.print(_text(partial, "bold yellow"))
     headline, *support = wording.verdict(summary)
     console.print(_text(headline, "bold"))
-    if support:
-        console.print(_text(" ".join(support)))
+    for sentence in support:
+        console.print(_text(sentence))
     ranking = tables.ranking(summary)
     # The notes column would not fit 80 columns, and the list below says the same.
     rows = [row[:-1] for row in ranking.rows]
@@ -69,7 +69,11 @@ def _show_change(console: Console, change: Change) -> None:
 
 
 def _moves(moves: list[CaseChange]) -> str:
-    named = [f"{m.case_id} ({m.before:.0%} to {m.after:.0%})" for m in moves[:_MOST_CASES]]
+    """Case ids, with the two scores unless the move was between none and all."""
+    named = [
+        m.case_id + ("" if abs(m.after - m.before) == 1 else f" ({m.before:.0%} to {m.after:.0%})")
+        for m in moves[:_MOST_CASES]
+    ]
     more = f" and {left:,} more" if (left := len(moves) - len(named)) else ""
     return ", ".join(named) + more
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from avbench_async.report.intervals import Interval
+from avbench_async.report.intervals import Estimate, Interval
 from avbench_async.report.problems import Problem
 from avbench_async.report.ranking import Comparison
 from avbench_async.report.summary import Figure, ModelSummary, Summary
@@ -27,6 +27,20 @@ def percent(share: float | None) -> str:
 
 def span(ci: Interval | None) -> str:
     return NOTHING if ci is None else f"{100 * ci[0]:.1f} to {ci[1]:.1%}"
+
+
+def evidence(found: Estimate) -> list[str]:
+    """The interval and the denominator, briefly."""
+    if found.ci is None:
+        return []
+    return [f"{100 * found.ci[0]:.0f} to {100 * found.ci[1]:.0f}", f"n = {found.answered:,}"]
+
+
+def cell(found: Estimate, beside: str = "") -> str:
+    """A score for a crowded table: `75% (47 to 91; n = 12; 1 error)`."""
+    if found.score is None:
+        return beside or NOTHING
+    return f"{found.score:.0%} ({'; '.join(filter(None, (*evidence(found), beside)))})"
 
 
 def points(difference: float | None) -> str:
@@ -174,6 +188,7 @@ def _fastest(models: list[ModelSummary]) -> list[str]:
     if len(timed) < 2 or any(2 * model.answered < most for model in models):
         return []
     (best_s, name), (next_s, _) = timed[:2]
-    if next_s < 1.25 * best_s:
+    if next_s < max(1.25 * best_s, best_s + 0.1):
         return []
-    return [f"If speed decides, {name} answered soonest: {seconds(best_s)} to {seconds(next_s)}."]
+    medians = f"a median of {seconds(best_s)} an answer, against {seconds(next_s)}"
+    return [f"If speed decides, {name} is the quickest of them: {medians}."]
