@@ -45,6 +45,9 @@ def _likeness(cells: Cells) -> tuple[int, int]:
 
 
 def _records(text: str, separator: str, *, strict: bool) -> Iterator[Cells]:
+    if '" ' in text:  # the csv module forgives spaces before a quoted cell, but not after it
+        mark = re.escape(separator)
+        text = re.sub(rf'(?<![^{mark}\n]) *+("(?:[^"]++|"")*+") *', r"\1", text)
     lines = (line[0] for line in _LINE.finditer(text))
     for record in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict):
         yield [tidy_cell(cell) for cell in record]

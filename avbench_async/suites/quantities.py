@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from avbench_async.grading.units import find_unit
 from avbench_async.suites.numerals import NUMERAL, Notation, UnclearNumber, is_bare
 
-_LEAD_IN = re.compile(r"(?:about|approx(?:imately|\.)?|ca\.|mach|[~≈$€£']) ?", re.IGNORECASE)
+_LEAD_IN = re.compile(
+    r"(?:[a-z]\w* ?= ?)?(?:about|approx(?:imately|\.)?|ca\.|mach|[~≈$€£'])? ?", re.IGNORECASE
+)
 _LEVEL = re.compile(r"FL ?(\d{2,3})", re.IGNORECASE)
 _CLOCK = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d))? ?(h|hrs?|hours?|min)?")
 _HOURS_MINUTES = re.compile(r"(\d+) ?(?:h|hrs?|hours?),? ?(?:and )?([0-5]?\d)(?: ?m(?:in\w*)?)?")
@@ -31,9 +33,7 @@ class Quantity:
 
 def read_quantity(text: str, notation: Notation, column_unit: str | None = None) -> Quantity | None:
     """The one value in `text`, or None if it holds something else, such as 100LL or 270/15."""
-    if lead_in := _LEAD_IN.match(text):
-        text = text[lead_in.end() :]
-    text = " ".join(text.translate(_VULGAR).split())
+    text = " ".join(_LEAD_IN.sub("", text, count=1).translate(_VULGAR).split())
     if level := _LEVEL.fullmatch(text):
         value = float(level[1])
         return Quantity(value) if column_unit == "FL" else Quantity(value * 100, "ft")

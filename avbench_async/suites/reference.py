@@ -33,6 +33,9 @@ _DIRECTION = re.compile(r"\b(?:heading|course|track|bearing|radial|direction)", 
 _RUNWAY = re.compile(r"[0-3]?\d[LRC]")
 # Nearly a number: (9.5), 9.5-, 12..5, or 1,25O with a letter for a digit.
 _GARBLED = re.compile(r"\([\d.,]+\)|[\d.,]+-|[\d.,]*[.,]{2}[\d.,]*|-?\d[\d.,]*[Ol][\d.,Ol]*")
+_ANSWER_LABEL = re.compile(r"^(?:answer:|the answer is) ", re.IGNORECASE)
+_WRAPPED = re.compile(r'(?:["“`]|\*\*)([^"“”`*]+)(?:["”`]|\*\*)')
+_LIST_GAP = re.compile(r"[,;] (?:and )?| and ")
 _PLUS_MINUS = re.compile(r"\s*(?:±|\+/?-)\s*")
 
 
@@ -95,6 +98,8 @@ class Expectation:
                 f"reference: {quoted(text)} is not one number. Write it like '1250 lb', with any "
                 "range as a tolerance; several values need `checks` in a JSON case."
             )
+        if re.fullmatch(r"\D+[,;] \D+", text):  # "lift, drag and weight", in any order
+            return Checks(terms=tuple(filter(None, _LIST_GAP.split(text))))
         return Checks(terms=(text,))
 
     def _number_with_margin(
@@ -151,7 +156,9 @@ def _is_blank(cell: object) -> bool:
 
 
 def _typed(cell: object) -> str:
-    return plain_typing(as_text(cell)).removesuffix(".")
+    """A reference without the dressing that a right answer need not repeat."""
+    text = _ANSWER_LABEL.sub("", plain_typing(as_text(cell))).removesuffix(".")
+    return wrapped[1] if (wrapped := _WRAPPED.fullmatch(text)) else text
 
 
 def _usable(text: str) -> str:

@@ -21,6 +21,8 @@ SAVED = {
     "decimal commas": "content;reference\n"
     + ROWS.format(";").replace("6.5", "6,5").replace("1,2", "1.2"),
     "synonyms": " QUESTION , Correct_Answer \n" + ROWS.format(", "),
+    "spaces round quoted cells": "content,reference\n"
+    + ROWS.format(" , ").replace('b"\n', 'b" \n'),
     "title": "Questions\nQuiz 3; winter, draft\n\n" + CLEAN,
     "empty rows": CLEAN.replace("ft\n", "ft\n\n , \n") + ",,,\n",
     "extra columns": "content,reference,model,context,\n"

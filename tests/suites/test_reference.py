@@ -24,6 +24,8 @@ def checks_of(folder, reference, **cells):
         ("12,5kt", 12.5, "kt"),
         ("−9 °C", -9, "°C"),
         ("about 120 knots.", 120, "knots"),
+        ("**TAS = 120 kt**", 120, "kt"),
+        ("Answer: 42", 42, None),
         ("45%", 45, "%"),
         ("1:30", 90, "min"),
         ("0:01:30", 1.5, "min"),
@@ -49,6 +51,11 @@ def test_a_short_reference_is_a_number_with_its_unit(tmp_path, reference, value,
 )
 def test_other_short_references_are_terms(tmp_path, term):
     assert checks_of(tmp_path, term) == Checks(terms=(term,))
+
+
+def test_each_item_of_an_enumeration_is_a_term(tmp_path):
+    assert checks_of(tmp_path, "lift, drag and weight").terms == ("lift", "drag", "weight")
+    assert checks_of(tmp_path, "see and avoid").terms == ("see and avoid",)
 
 
 def test_a_list_gives_alternatives(tmp_path):
