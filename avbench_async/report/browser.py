@@ -10,9 +10,7 @@ from typing import Any
 
 import orjson
 
-from avbench_async.case import Case
 from avbench_async.report.json_file import JsonFile
-from avbench_async.report.results import Result, scorers_disagree
 from avbench_async.report.tally import DISPUTED, FAILED, PASSED, TROUBLED, RunTally
 from avbench_async.store.run import StoredRun
 
@@ -22,7 +20,7 @@ MOST_IMAGE_BYTES = 8_000_000
 LONGEST_TEXT = 20_000
 _FEWEST_REPEATS = 3
 _MEDIA_TYPES = {"png": "png", "jpg": "jpeg", "jpeg": "jpeg", "gif": "gif", "webp": "webp"}
-_KNOWN_FROM_CASE = ("case_id", "category", "mode")
+_ENTRY = b'{"place": %d, "missed": %d, "case": %b, "results": [%b]}'
 
 
 class Browser:
@@ -45,8 +43,12 @@ class Browser:
                 if self.results_shown >= MOST_RESULTS or size >= MOST_TEXT_BYTES:
                     return
                 case = self._run.cases[place]
-                results = list(self._some_repeats(self._results.read_case(reader, place)))
-                entry = _script_json(_entry(place, case, results, missed))
+                stored = self._results.read_case(reader, place)
+                if self._repeats < self._run.plan.repeats:
+                    stored = self._some_repeats(stored)
+                results = list(map(_bounded, stored))
+                question = _bounded(orjson.dumps(case))
+                entry = _for_script(_ENTRY % (place, missed, question, b",".join(results)))
                 yield f",\n{entry}" if self.cases_shown else entry
                 size += len(entry)
                 self.cases_shown += 1
@@ -63,18 +65,18 @@ class Browser:
             if kind and path.is_file() and size + path.stat().st_size <= MOST_IMAGE_BYTES:
                 content = path.read_bytes()
                 address = f"data:image/{kind};base64,{b64encode(content).decode()}"
-                pair = f'[{_script_json(name)}, "{address}"]'
+                pair = f'[{_for_script(orjson.dumps(name))}, "{address}"]'
                 yield f",\n{pair}" if size else pair
                 size += len(content) + 1
 
-    def _by_priority(self) -> Iterator[tuple[int, bool]]:
+    def _by_priority(self) -> Iterator[tuple[int, int]]:
         """Places, and whether all missed the case, taken in turn from each kind of case.
 
         So a rare kind is shown whole, and a common one by a sample that is the same each time.
         """
         missed = bytearray(len(self._tally.marks))
         for place in self._missed:
-            missed[place] = True
+            missed[place] = 1
         kinds = [array("I") for _ in range(5)]
         for place, mark in enumerate(self._tally.marks):
             if self._results.has_results(place):
@@ -83,18 +85,19 @@ class Browser:
         samples = [draw.sample(places, min(len(places), MOST_RESULTS)) for places in kinds]
         for chosen in chain.from_iterable(zip_longest(*samples)):
             if chosen is not None:
-                yield chosen, bool(missed[chosen])
+                yield chosen, missed[chosen]
 
-    def _some_repeats(self, results: Iterable[Result]) -> Iterator[Result]:
+    def _some_repeats(self, results: Iterable[bytes]) -> Iterator[bytes]:
         """Each model's first repeats, and a few later ones that went wrong."""
         later: Counter[str] = Counter()
-        for result in results:
+        for encoded in results:
+            result = orjson.loads(encoded)
             if result["repeat"] < self._repeats:
-                yield result
+                yield encoded
             elif result["status"] in ("error", "ungraded"):
                 later[result["model"]] += 1
                 if later[result["model"]] <= _FEWEST_REPEATS:
-                    yield result
+                    yield encoded
 
 
 def _kind(mark: int, missed: int) -> int:
@@ -107,23 +110,15 @@ def _kind(mark: int, missed: int) -> int:
     return 3 if mark & FAILED and mark & PASSED else 4
 
 
-def _entry(place: int, case: Case, results: list[Result], missed: bool) -> dict[str, Any]:
-    for result in results:
-        for key in _KNOWN_FROM_CASE:
-            del result[key]
-        if result["prompt"] == case.prompt:
-            del result["prompt"]
-        if scorers_disagree(result):
-            result["disputed"] = True
-    return {"place": place, "case": case, "missed": missed, "results": results}
-
-
-def _script_json(value: object) -> str:
-    encoded = orjson.dumps(value)
-    if len(encoded) > LONGEST_TEXT:
-        encoded = orjson.dumps(_shortened(orjson.loads(encoded)))
+def _for_script(encoded: bytes) -> str:
     # Without a "<", nothing can close the script element or open a comment in it.
     return encoded.replace(b"<", rb"\u003c").decode()
+
+
+def _bounded(encoded: bytes) -> bytes:
+    if len(encoded) <= LONGEST_TEXT:
+        return encoded
+    return orjson.dumps(_shortened(orjson.loads(encoded)))
 
 
 def _shortened(value: Any) -> Any:

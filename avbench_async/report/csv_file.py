@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import BinaryIO
 
-from avbench_async.grading.grade import CheckOutcome
-from avbench_async.report.results import Result
+from avbench_async.report.results import Result, describe_check
 
 _FORMULA = re.compile(r"[\t\r]|[\s\x00-\x1f\u200b\ufeff]*[-+=@－＋＝＠]")
 # Excel spills a cell of over 32,767 UTF-16 units into the next row, where it could be a formula.
@@ -15,7 +14,7 @@ _LONGEST_CELL = 32_000
 _CUT = " [cut: the rest is in results.json]"
 
 
-def as_text(text: str | None) -> str | None:
+def as_cell(text: str | None) -> str | None:
     """`text` as a cell that no spreadsheet takes for a formula."""
     if not text:
         return text
@@ -44,11 +43,12 @@ class CsvFile:
 
     def add(self, result: Result) -> None:
         timing, reasons = result["timing"], result.get("reasons")
+        reasoning, error = result.get("reasoning"), result.get("error")
         self._write(
             (
-                as_text(result["model"]),
-                as_text(result["case_id"]),
-                as_text(result["category"]),
+                as_cell(result["model"]),
+                as_cell(result["case_id"]),
+                as_cell(result["category"]),
                 result["mode"],
                 result["repeat"],
                 result["status"],
@@ -56,23 +56,16 @@ class CsvFile:
                 result["passed"],
                 *result["scores"].values(),
                 result["truncated"],
-                as_text(result["prompt"]),
-                as_text(result["answer"]),
-                as_text("\n".join(map(_describe, result["checks"]))),
-                reasons and as_text("\n".join(map(": ".join, reasons.items()))),
-                as_text(result.get("reasoning")),
+                as_cell(result["prompt"]),
+                as_cell(result["answer"]),
+                as_cell("\n".join(map(describe_check, result["checks"]))),
+                reasons and as_cell("\n".join(map(": ".join, reasons.items()))),
+                reasoning and as_cell(reasoning),
                 result.get("cause"),
-                as_text(result.get("error")),
+                error and as_cell(error),
                 timing["latency_s"],
                 timing["first_token_s"],
                 result["input_tokens"],
                 result["output_tokens"],
             )
         )
-
-
-def _describe(check: CheckOutcome) -> str:
-    read = f"expected {check['expected']}; read {check['found'] or 'nothing'}"
-    if check["passed"]:
-        return f"pass: {read}"
-    return "; ".join(filter(None, (f"fail: {read}", check.get("reason"), check.get("mistake"))))

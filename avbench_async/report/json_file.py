@@ -44,10 +44,10 @@ class JsonFile:
     def open_for_reading(self) -> BinaryIO:
         return Path(self._file.name).open("rb")
 
-    def read_case(self, reader: BinaryIO, place: int) -> Iterator[Result]:
-        """The results of the case at `place`, from a `reader` opened after `finish`."""
+    def read_case(self, reader: BinaryIO, place: int) -> Iterator[bytes]:
+        """The JSON of each result of the case at `place`, from a `reader` opened after `finish`."""
         position = reader.seek(self._case_starts[place])
         while position < self._case_starts[place + 1]:
             line = reader.readline()
             position += len(line)
-            yield orjson.loads(line[1:])
+            yield line[1:-1]

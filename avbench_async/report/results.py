@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from avbench_async.errors import UsageError
-from avbench_async.grading.grade import share_passed
+from avbench_async.grading.grade import CheckOutcome, share_passed
 from avbench_async.grading.rules import RULES
 from avbench_async.record import Record
 from avbench_async.store.plan import PlannedScorer
@@ -98,6 +98,14 @@ def _take_verdict(result: Result, scorer: str, verdict: Record, ranks: bool) -> 
     result.setdefault("unrated", {})[scorer] = verdict.get("error", "")
     if ranks:
         result["cause"], result["error"] = verdict.get("cause"), verdict.get("error")
+
+
+def describe_check(check: CheckOutcome) -> str:
+    """What was expected, what was read and why it failed, on one line."""
+    read = f"expected {check['expected']}; read {check['found'] or 'nothing'}"
+    if check["passed"]:
+        return f"pass: {read}"
+    return "; ".join(filter(None, (f"fail: {read}", check.get("reason"), check.get("mistake"))))
 
 
 def scorers_disagree(result: Result) -> bool:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from avbench_async.case import Case
 from avbench_async.record import Record
-from avbench_async.report.results import NOT_ASKED, Result, scorers_disagree
+from avbench_async.report.results import NOT_ASKED, Result, describe_check, scorers_disagree
 from avbench_async.report.scores import CaseScores
 from avbench_async.store.plan import PlannedModel
 from avbench_async.store.run import Outcome, StoredRun
@@ -31,7 +31,7 @@ class Disagreement:
     repeat: int
     final: float
     checklist: float
-    reason: str  # why a check failed, in the words of the first of them
+    reason: str  # one check, as the first of the two scorers saw it
 
 
 @dataclass(slots=True)
@@ -154,9 +154,7 @@ class RunTally:
 
 def _disagreement(result: Result) -> Disagreement:
     failed = [check for check in result["checks"] if not check["passed"]]
-    check = (failed or result["checks"])[0]
-    why = check.get("reason") or f"read {check['found'] or 'nothing'}"
-    reason = f"expected {check['expected']}: {why}"[:_LONGEST_EXAMPLE]
+    reason = describe_check((failed or result["checks"])[0])[:_LONGEST_EXAMPLE]
     scores = result["scores"]
     where = result["model"], result["case_id"], result["repeat"]
     return Disagreement(*where, scores["final"], scores["checklist"], reason)

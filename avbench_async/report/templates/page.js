@@ -13,9 +13,10 @@ const OUTCOMES = {
   skipped: ["Skipped", (result) => result.status === "skipped"],
   truncated: ["Truncated", (result) => result.truncated],
   missed: ["Missed by every model", (_, entry) => entry.missed],
-  split: ["Passed and failed", (_, entry) => [true, false].every(
+  split: ["Some passed, some failed", (_, entry) => [true, false].every(
     (passed) => entry.results.some((result) => result.passed === passed))],
-  disputed: ["final and checklist disagree", (result) => result.disputed],
+  disputed: ["final and checklist disagree", ({ scores: { final, checklist } }) =>
+    Number.isFinite(final) && Number.isFinite(checklist) && final !== checklist],
 };
 
 const byId = (id) => document.getElementById(id);
@@ -55,17 +56,19 @@ function checkItem(check) {
     check.mistake && make("div.flag", `Known mistake: ${check.mistake}`)));
 }
 
-function toolMessage(message) {
-  const calls = (message.tool_calls ?? []).map((call) => {
-    const given = call.arguments;
-    const text = typeof given?.code === "string" && Object.keys(given).length === 1
-      ? given.code : typeof given === "string" ? given : JSON.stringify(given, null, 1);
-    return [make("h4", `Calls ${call.name}`), make("pre.text", text)];
-  });
-  if (message.role === "tool") {
-    return [make("h4", `${message.tool_name ?? "The tool"} returns`), make("pre.text", message.content)];
-  }
-  return [labelled(message.role === "assistant" ? "Says" : "Is told", message.content), calls].flat();
+/** A call's arguments, with text such as code shown as it was written. */
+function argumentsText(given) {
+  if (typeof given === "string") return given;
+  const spell = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+  return Object.entries(given).map(([name, value]) => `${name}: ${spell(value)}`).join("\n");
+}
+
+function toolMessage({ role, content, tool_name: tool = "The tool", tool_calls: calls = [] }) {
+  const code = (label, text) => [make("h4", label), make("pre.text", text)];
+  if (role === "tool") return make("div", code(`${tool} returns`, content));
+  return make("div",
+    labelled(role === "assistant" ? "Says" : "Is told", content),
+    calls.map((call) => code(`Calls ${call.name}`, argumentsText(call.arguments))));
 }
 
 function footnote(result) {
@@ -79,7 +82,7 @@ function footnote(result) {
   ].filter(Boolean).join(" · ");
 }
 
-function resultView(result, isRepeated) {
+function resultView(result, question, isRepeated) {
   const state = stateOf(result);
   return make("div.result",
     make("p",
@@ -94,8 +97,9 @@ function resultView(result, isRepeated) {
     result.status === "answered" && Object.entries(result.unrated ?? {}).map(
       ([name, why]) => make("p.flag", `No verdict from ${name}: ${why}`)),
     result.reasoning && folded("Reasoning, which is not graded", make("div.text", result.reasoning)),
-    result.exchange?.length && folded("Tool exchange", result.exchange.flatMap(toolMessage)),
-    result.prompt && folded("Prompt as sent", make("div.text", result.prompt)),
+    result.exchange?.length && folded("Tool exchange", result.exchange.map(toolMessage)),
+    result.prompt !== question.prompt && folded("Prompt as sent",
+      make("div.text", result.prompt)),
     make("p.note", footnote(result)));
 }
 
@@ -109,7 +113,7 @@ function caseBody({ case: question, results }, shown) {
     question.family && `family ${question.family}`];
   const cards = shown.map((model) => {
     const own = results.filter((result) => result.model === model);
-    const views = own.map((result) => resultView(result, own.length > 1));
+    const views = own.map((result) => resultView(result, question, own.length > 1));
     return make("div.card", make("h3", model), own.length ? views : make("p.note", "Not asked yet."));
   });
   return [
@@ -161,7 +165,10 @@ function applyFilters() {
     && (!phrase || searchable(entry, result).includes(phrase));
   matches = entries.filter((entry) => (!topic || entry.case.category === topic)
     && entry.results.some((result) => fits(entry, result)));
-  byId("case-count").textContent = `${matches.length.toLocaleString("en")} of ${counted(entries.length, "case")}`;
+  const isNamed = (entry) => entry.case.id.toLowerCase() === phrase;
+  matches.sort((a, b) => isNamed(b) - isNamed(a));
+  const found = matches.length.toLocaleString("en");
+  byId("case-count").textContent = `${found} of ${counted(entries.length, "case")}`;
   byId("case-list").replaceChildren();
   showMore();
 }

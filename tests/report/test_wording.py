@@ -1,0 +1,81 @@
+"""The verdict, which every report gives in the same words."""
+
+import html
+import io
+
+import pytest
+from rich.console import Console
+
+from avbench_async.report import write_reports
+from avbench_async.report.terminal import show_summary
+from tests.report.runs import ERROR, knows, make_run, questions, results_json, right
+
+
+def on_terminal(summary, **options):
+    console = Console(file=io.StringIO(), width=80, **options)
+    show_summary(console, summary)
+    return console.file.getvalue()
+
+
+def every_report(folder):
+    terminal = " ".join(on_terminal(write_reports(folder)).split())
+    page = html.unescape((folder / "report.html").read_text("utf-8"))
+    return terminal, (folder / "report.md").read_text("utf-8"), page[page.index("<body>") :]
+
+
+@pytest.mark.parametrize(
+    ("known", "sentences"),
+    [
+        ({"a": 28}, ["a scored 70.0% on 40 results (95% interval 54.6 to 81.9%)."]),
+        ({"a": 8, "b": 28}, ["Use b: it is clearly better than a.", "leads a by 50.0 points"]),
+        ({"a": 28, "b": 24}, ["Cannot separate a and b.", "p = 0.12", "about 39 more cases"]),
+        ({"a": 28, "b": 24, "c": 8}, ["Cannot separate a and b.", "a is clearly better than c."]),
+        ({"a": 0, "b": 0}, ["Cannot separate a and b.", "level with b on the 40 cases"]),
+    ],
+)
+def test_all_reports_give_the_same_verdict(tmp_path, known, sentences):
+    make_run(tmp_path, questions(40), {name: knows(range(n)) for name, n in known.items()})
+    for report in (*every_report(tmp_path), results_json(tmp_path)["verdict"]):
+        assert all(sentence in report for sentence in sentences)
+        assert "Partial" not in report
+
+
+def test_a_partial_run_is_marked_at_the_top_with_the_cause_and_the_fix(tmp_path):
+    make_run(tmp_path, questions(4), {"up": right, "down": lambda *_: ERROR})
+    for report in every_report(tmp_path):
+        assert "Partial run: 4 errors, of 8 planned results." in report[:120]
+        assert "4 errors for down: the server fell silent." in report
+        assert "Raise the endpoint's timeout" in report
+        assert "no byte for 600 s" in report
+        assert "Not ranked, for want of a scored result: down." in report
+        assert "not flight guidance" in report
+
+
+def test_an_order_that_differs_from_the_scores_is_explained(tmp_path):
+    replies = {"shirker": knows(range(6), otherwise=ERROR), "plain": knows(range(8))}
+    for report in every_report(make_run(tmp_path, questions(10), replies)):
+        assert "On the 6 cases all answered: plain 100.0%, shirker 100.0%." in report
+
+
+def test_speed_breaks_a_tie(tmp_path):
+    def taking(seconds):
+        return lambda case, _: {"answer": right(case), "latency_s": seconds}
+
+    write_reports(make_run(tmp_path, questions(5), {"slow": taking(9), "fast": taking(2)}))
+    assert "fast is the quickest of them" in results_json(tmp_path)["verdict"]
+
+
+def test_long_names_cost_the_terminal_table_no_figure(tmp_path):
+    name = "hf.co/unsloth/Qwen3-30B-A3B-Instruct-2507-GGUF:UD-Q4_K_XL"
+    text = on_terminal(write_reports(make_run(tmp_path, questions(40), {name: knows(range(28))})))
+    assert max(map(len, text.splitlines())) <= 80
+    assert any(line.split()[-2:] == ["70.0%", "40/40"] for line in text.splitlines())
+    assert "…" not in text
+
+
+def test_names_and_messages_reach_the_terminal_as_text(tmp_path):
+    name = "[red]a[/b] :smile: \x1b[2J"
+    replies = {name: lambda *_: ERROR | {"error": "\x1b]0;title\x07\x9b1m"}}
+    text = on_terminal(write_reports(make_run(tmp_path, questions(1), replies)))
+    assert r"[red]a[/b] :smile: \x1b[2J" in text
+    assert not set(text) & set("\x1b\x07\x9b")
