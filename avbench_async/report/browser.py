@@ -3,7 +3,7 @@
 import random
 from array import array
 from base64 import b64encode
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, zip_longest
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 import orjson
 
 from avbench_async.report.json_file import JsonFile
-from avbench_async.report.tally import DISPUTED, FAILED, PASSED, TROUBLED, RunTally
+from avbench_async.report.tally import RunTally
 from avbench_async.store.run import StoredRun
 
 MOST_RESULTS = 5_000
@@ -72,17 +72,18 @@ class Browser:
     def _by_priority(self) -> Iterator[tuple[int, int]]:
         """Places, and whether all missed the case, taken in turn from each kind of case.
 
-        So a rare kind is shown whole, and a common one by a sample that is the same each time.
+        A kind is a combination of marks, such as failed by some and with an error. So a rare
+        kind is shown whole, and a common one by a sample that is the same each time.
         """
         missed = bytearray(len(self._tally.marks))
         for place in self._missed:
             missed[place] = 1
-        kinds = [array("I") for _ in range(5)]
+        kinds: defaultdict[tuple[int, int], array[int]] = defaultdict(lambda: array("I"))
         for place, mark in enumerate(self._tally.marks):
             if self._results.has_results(place):
-                kinds[_kind(mark, missed[place])].append(place)
+                kinds[mark, missed[place]].append(place)
         draw = random.Random(0)
-        samples = [draw.sample(places, min(len(places), MOST_RESULTS)) for places in kinds]
+        samples = [draw.sample(places, min(len(places), MOST_RESULTS)) for places in kinds.values()]
         for chosen in chain.from_iterable(zip_longest(*samples)):
             if chosen is not None:
                 yield chosen, missed[chosen]
@@ -98,16 +99,6 @@ class Browser:
                 later[result["model"]] += 1
                 if later[result["model"]] <= _FEWEST_REPEATS:
                     yield encoded
-
-
-def _kind(mark: int, missed: int) -> int:
-    if mark & TROUBLED:
-        return 0
-    if missed:
-        return 1
-    if mark & DISPUTED:
-        return 2
-    return 3 if mark & FAILED and mark & PASSED else 4
 
 
 def _for_script(encoded: bytes) -> str:

@@ -188,7 +188,7 @@ function followLink(event) {
   for (const [name, control] of Object.entries(filters)) {
     const value = link.dataset[name] ?? "";
     control.value = value;
-    // A topic that has no case in this page yet gets its option here.
+    // A large run may have a topic with no case in this page.
     if (control.value !== value) control.add(new Option(value, value, false, true));
   }
   applyFilters();
