@@ -41,7 +41,7 @@ _TABLE: dict[str, dict[str, float]] = {
     },
     "time": {"s, sec, second": 1, "min, minute, m": 60, "h, hr, hour": 3600, "day": 86400},
     "length/time": {
-        "kt, kn, knot, KIAS, KCAS, KTAS, KEAS, KGS": _NM / 3600,
+        "kt, kn, knot, KIAS, KCAS, KTAS, KEAS": _NM / 3600,
         "mph": _SM / 3600,
         "km/h, kph, kmh, kmph": 1 / 3.6,
         "fpm": _FT / 60,

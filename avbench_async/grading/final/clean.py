@@ -1,0 +1,141 @@
+"""Stage 1: turn a reply into plain text, with one spelling for each symbol.
+
+Emphasis survives, because it shows commitment: bold stays as `**`, and a box becomes `BOX`.
+"""
+
+import re
+import unicodedata
+
+BOX = "\x02"
+# An examiner reads the opening and the end of a runaway reply, not its middle.
+_HEAD_CHARS, _TAIL_CHARS = 8_000, 32_000
+
+_TRACE = re.compile(r"<(/?)(?:think|thinking|thought|reasoning|scratchpad)>|\[(/?)THINK\]", re.I)
+
+_LATEX_TOKEN = re.compile(r"((?:\\[a-zA-Z]++\*?+ ?|[_^])?\{|\}|\\[a-zA-Z]++|\\.)")
+_LATEX_SYMBOLS = {
+    **dict.fromkeys(["approx", "simeq", "approxeq", "cong", "equiv"], "="),
+    **dict.fromkeys(["Rightarrow", "implies", "Longrightarrow", "to", "rightarrow"], "→"),
+    **dict.fromkeys(["left", "right", "big", "Big", "displaystyle", "rm", "bf", "!"], ""),
+    **dict.fromkeys(["(", ")", "[", "]", "$", "{", "}"], ""),
+    **dict.fromkeys([",", ";", ":", " "], " "),
+    **dict.fromkeys(["quad", "qquad"], "; "),
+    **dict.fromkeys(["circ", "degree", "textdegree"], "°"),
+    **{"times": "×", "cdot": "·", "div": "÷", "pm": "±", "sim": "~", "neq": " not "},
+    **{"le": "<", "leq": "<", "ge": ">", "geq": ">", "therefore": "so", "\\": "\n"},
+}
+# What a command puts before and after its argument. Any other is replaced by its argument.
+_LATEX_GROUPS = {
+    **dict.fromkeys(["boxed", "fbox"], (BOX, BOX)),
+    **dict.fromkeys(["textbf", "mathbf"], ("**", "**")),
+    **dict.fromkeys(["frac", "dfrac", "tfrac"], (" (", ")/")),
+    **dict.fromkeys(["begin", "end", "tag", "cancel"], ("~~", "~~")),
+    **{"sqrt": ("√(", ")"), "_": ("_", ""), "^": ("^", "")},
+}
+_SYMBOLS = str.maketrans(
+    dict.fromkeys("−–‐‑‒﹣－➖", "-")
+    | dict.fromkeys("≈≃≅", "=")
+    | dict.fromkeys("º˚∘", "°")
+    | dict.fromkeys("‘’′", "'")
+    | dict.fromkeys("“”″", '"')
+    | dict.fromkeys("⇒⟹➔➡", "→")
+    | dict.fromkeys("\u200b\u200c\u200d\u2060\ufeff\ufe0f\xad", "")
+    | {"—": " - ", "≠": " not ", "≤": "<", "≥": ">", "⋅": "·", "⁄": "/", "∴": "so", "∼": "~"}
+    | {c: f" {unicodedata.normalize('NFKD', c).replace('⁄', '/')}" for c in "½⅓⅔¼¾⅕⅛⅜⅝⅞"}
+)
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+# (text that must be present, pattern, replacement), applied in order.
+_Rewrites = list[tuple[str, re.Pattern[str], str]]
+
+
+def _rewrites(*rows: tuple[str, str, str]) -> _Rewrites:
+    return [(guard, re.compile(pattern), replacement) for guard, pattern, replacement in rows]
+
+
+_BEFORE_UNICODE = _rewrites(
+    ("", r"[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]+", r"^\g<0>"),
+    ("—", r"(?<!\S)—(?=\d)", "-"),
+    ("− ", r"(?m)(^|[:=] ?|\bis )− (?=\d)", r"\1-"),
+)
+_MARKUP = _rewrites(
+    ("$", r"\$", ""),
+    ("`", r"```\w*|`", ""),
+    ("~~", r"~~[^~\n]{0,200}~~", ""),
+    ("<<", r"<<[^<>]{0,200}>>", ""),
+    ("</", r"(?i)<(?:final_)?answer>\s*", "Answer: "),
+    ("</", r"</?(?:b|strong)>", "**"),
+    ("<sup>", r"<sup>", "^"),
+    ("<br", r"<br ?/?>", "\n"),
+    ("</", r"</?[a-z_]{1,12}>", ""),
+    ("&", r"&nbsp;|&(?==)|(?<==)&", " "),
+    ("__", r"(?<!\w)__(?=[^\s_])|(?<=[^\s_])__(?!\w)", "**"),
+    ("*", r"\*{3,}", "**"),
+    ("*", r"(?<![\w*)])\*([^\s*][^*\n]{0,200}+)(?<! )\*(?![\w*])", r"\1"),
+    ("_", r"(?<![\w)])_([^\s_][^_\n]{0,200}+)_(?!\w)", r"\1"),
+    ("~", r"(?<=\d)~(?=\D)|~(?=°)", " "),
+    ("^", r"\^ ?(?=°)", ""),
+    ('"unit', r'"?,\s*+"units?": ?"([^"\n]{1,30})"', r" \1"),
+    ('"', r'(?<![\w"])"([^"\n]{0,200}+)"', r"\1"),
+    ("####", r"(?m)^#### (?=-?[\d,.]+ *$)", "Answer: "),
+    ("] =", r"\[([^\[\]\n]{1,30})\](?= =)|(?<== )\[([^\[\]\n]{1,30})\]", r"\1\2"),
+    ("\t", r"\t", " "),
+    ("  ", r"  +", " "),
+    (")/(", r"\(([\w.,°]{1,20})\)/\(([\w.,°]{1,20})\)", r"\1/\2"),
+    ("= - ", r"= - (?=\d)", "= -"),
+)
+_MARKED_UP = re.compile(r'[$`~<&*_^"#\t/\]]|  |= - ')
+
+
+def visible(reply: str) -> str:
+    """The reply without its reasoning traces, closed or not, and cut to a bounded length."""
+    if "<" in reply or "[" in reply:
+        kept: list[str] = []
+        start, thinking = 0, False
+        for tag in _TRACE.finditer(reply):
+            closes = bool(tag[1] or tag[2])
+            if closes and not thinking:
+                kept.clear()  # The chat template opened this trace.
+            elif not thinking:
+                kept.append(reply[start : tag.start()])
+            start, thinking = tag.end(), not closes
+        reply = "\n".join(kept if thinking else [*kept, reply[start:]])
+    if len(reply) > _HEAD_CHARS + _TAIL_CHARS:
+        reply = f"{reply[:_HEAD_CHARS]}\n\n{reply[-_TAIL_CHARS:]}"
+    return reply.replace("\r\n", "\n").strip()
+
+
+def clean(text: str) -> str:
+    """Spell out LaTeX, Markdown, HTML, JSON and typographic characters as plain text."""
+    if "\\" in text or "{" in text:
+        text = _plain_latex(text)
+    if not text.isascii():
+        text = _rewrite(text, _BEFORE_UNICODE).translate(_SYMBOLS)
+        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).replace("−", "-")
+    return _rewrite(text, _MARKUP) if _MARKED_UP.search(text) else text
+
+
+def _rewrite(text: str, rewrites: _Rewrites) -> str:
+    for guard, pattern, replacement in rewrites:
+        if guard in text:
+            text = pattern.sub(replacement, text)
+    return text
+
+
+def _plain_latex(text: str) -> str:
+    pieces = _LATEX_TOKEN.split(text)
+    closers: list[str] = []
+    for at in range(1, len(pieces), 2):
+        token = pieces[at]
+        if token == "}":
+            pieces[at] = closers.pop() if closers else ""
+        elif token[-1] == "{" and token != "\\{":
+            command = token.strip("\\{ *")
+            if token == "{" and at > 1 and pieces[at - 2] == ")/":
+                pieces[at - 1], pieces[at], closer = "", "(", ")"
+            else:
+                pieces[at], closer = _LATEX_GROUPS.get(command, (_LATEX_SYMBOLS.get(command, ""), ""))
+            closers.append(closer)
+        else:
+            pieces[at] = _LATEX_SYMBOLS.get(token[1:], token[1:])
+    return "".join(pieces)

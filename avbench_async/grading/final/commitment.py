@@ -1,0 +1,133 @@
+"""Stage 6: walk back through a reply to the value that it commits to for each check.
+
+The firmest claim wins, and of equally firm ones the last. Nothing above an answer line or a
+correction can displace what follows it.
+"""
+
+from avbench_async.case import Case, NumberCheck
+from avbench_async.grading.final.claims import (
+    ANNOUNCED,
+    ASIDE,
+    NAMED,
+    PLAIN,
+    STATED,
+    Claim,
+    claims_in,
+)
+from avbench_async.grading.final.measure import fits, matches
+from avbench_async.grading.final.mentions import read_mentions
+from avbench_async.grading.final.statements import CUE, statements
+from avbench_async.grading.final.targets import index_names
+
+# With no answer line above, this many statements are searched for a firmer claim than a plain one.
+_LOOK_BACK = 12
+
+
+def committed_values(case: Case, reply: str) -> list[Claim | None]:
+    """What the reply commits to for each number check."""
+    checks = case.checks.numbers
+    names = index_names(tuple([check.name for check in checks]))
+    held: list[Claim | None] = [None] * len(checks)
+    unsettled = set(range(len(checks)))
+    unnamed: list[list[Claim]] = []
+    patience, announces = _LOOK_BACK, None
+    for statement in statements(reply, case.prompt):
+        if mentions := read_mentions(statement.text):
+            claims, spare = claims_in(statement, mentions, case, names)
+            if spare := [claim for claim in spare if claim.weight >= PLAIN]:
+                claims |= _by_unit_or_order(spare, claims, checks)
+                unnamed.append(spare)
+            for at in unsettled.intersection(claims):
+                held[at] = _firmer(held[at], claims[at])
+        elif statement.retracts():
+            break
+        unsettled -= {at for at in unsettled if _is_firm(held[at], ANNOUNCED)}
+        if unsettled and (statement.mood == "correction" or CUE.search(statement.text)):
+            unsettled -= {at for at in unsettled if _is_firm(held[at], PLAIN)}
+        if not unsettled:
+            break
+        if all(_is_firm(held[at], PLAIN) for at in unsettled):
+            announces = _announces(reply) if announces is None else announces
+            patience -= 1
+            enough = all(_is_firm(held[at], NAMED if checks[at].name else STATED) for at in unsettled)
+            if not announces and (enough or not patience):
+                break
+    if unnamed:
+        _fill_from(unnamed, held, checks)
+    return held
+
+
+def _announces(reply: str) -> bool:
+    lowered = reply.lower()
+    return any(word in lowered for word in ("answer", "final", "boxed", "ans:", "\na: ", "####"))
+
+
+def _is_firm(claim: Claim | None, weight: int) -> bool:
+    return claim is not None and claim.weight >= weight and not claim.tentative
+
+
+def _firmer(later: Claim | None, earlier: Claim) -> Claim:
+    if later is None:
+        return earlier
+    if later.tentative and earlier.weight >= PLAIN:
+        if earlier.working:
+            later.tentative = False
+            return later
+        return earlier.beside(later)
+    if later.weight == earlier.weight == ASIDE:
+        return earlier.beside(later)
+    # A step of the working counts for less once something follows it.
+    return earlier if earlier.weight - (earlier.working and earlier.weight > PLAIN) > later.weight else later
+
+
+def _by_unit_or_order(
+    spare: list[Claim], named: dict[int, Claim], checks: tuple[NumberCheck, ...]
+) -> dict[int, Claim]:
+    """Match one statement's unnamed values: `Answer: 45 NM, 20 min`, or `Answer: 17, 10`."""
+    wanted = [at for at in range(len(checks)) if at not in named]
+    firmest = max(claim.weight for claim in spare)
+    if firmest >= STATED and len(spare) == len(wanted) > 1:
+        for claim in spare:
+            claim.weight = firmest
+        return _pair(spare, wanted, checks)
+    found = {}
+    for claim in spare:
+        fitting = [at for at, check in enumerate(checks) if fits(claim.quantities[0], check)]
+        if len(fitting) == 1 and fitting[0] in wanted and checks[fitting[0]].unit:
+            found[fitting[0]] = claim
+    return found
+
+
+def _fill_from(
+    unnamed: list[list[Claim]], held: list[Claim | None], checks: tuple[NumberCheck, ...]
+) -> None:
+    """Give the checks that are still open the last unnamed values, if there are enough."""
+    wanted = [at for at, claim in enumerate(held) if claim is None or claim.weight < PLAIN]
+    pool: list[Claim] = []
+    for spare in unnamed:
+        if len(pool) >= len(wanted) and any(claim.working for claim in spare):
+            break
+        fresh = [c for c in spare if not any(c is other or c.text == other.text for other in held if other)]
+        pool = fresh + pool
+    if any(checks[at].name for at in wanted):
+        # Order means something only when the reply has just the values that were asked for.
+        if len(pool) != len(wanted) or len(wanted) < len(checks) > 3:
+            return
+    for at, claim in _pair(pool[-2 * len(wanted) :], wanted, checks).items():
+        held[at] = claim
+
+
+def _pair(pool: list[Claim], wanted: list[int], checks: tuple[NumberCheck, ...]) -> dict[int, Claim]:
+    """Checks without names take their values in any order; the rest go by unit, then by order."""
+    pool, paired = list(pool), {}
+    for by_value in (True, False):
+        for at in wanted:
+            check = checks[at]
+            if at in paired or (by_value and check.name):
+                continue
+            for n, claim in enumerate(pool):
+                first = claim.quantities[0]
+                if matches(first, check, check.value) if by_value else fits(first, check):
+                    paired[at] = pool.pop(n)
+                    break
+    return paired | dict(zip([at for at in wanted if at not in paired], pool, strict=False))

@@ -1,0 +1,56 @@
+"""Numbers in words: `two thousand two hundred fifty`, `one and a half`, `two seven zero`."""
+
+import re
+
+_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
+_TEENS = "fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_SMALL = (
+    {word: value for value, word in enumerate(f"{_UNITS} {_TEENS}".split())}
+    | {word: 20 + 10 * at for at, word in enumerate(_TENS.split())}
+    | {"niner": 9}
+)
+_PARTS = {"half": 2, "third": 3, "thirds": 3, "quarter": 4, "quarters": 4}
+SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9}  # as powers of ten
+
+_SMALL_WORD = rf"(?:{'|'.join(_SMALL)})\b"
+_SCALE_WORD = rf"(?:{'|'.join(SCALES)})\b"
+# For a verbose pattern that ignores case. The look-ahead rejects most words at their first letters.
+NUMBER_WORDS = rf"""
+    (?=[zotfsenah][enwhoiila ])(?:
+      half[ ]an?\b | half\b | an(?=[ ]hour\b)(?<!miles[ ]an)
+    | (?:{_SMALL_WORD}|a[ ]{_SCALE_WORD})
+      (?:[ -](?:point[ ])?{_SMALL_WORD}|[ -]{_SCALE_WORD}(?:,?[ ](?:and[ ])?{_SMALL_WORD})?){{0,12}}+
+      (?:(?:[ ]and[ ](?:a|one|two|three))?[ -](?:{"|".join(_PARTS)})\b)?
+    )"""
+
+
+def spoken_value(text: str) -> float:
+    """The value of text that `NUMBER_WORDS` matched."""
+    words = re.findall("[a-z]+", text.lower())
+    if words[0] in ("half", "an"):
+        return 0.5 if words[0] == "half" else 1
+    if words[-1] in _PARTS:
+        return _whole(words[:-2]) + _SMALL.get(words[-2], 1) / _PARTS[words[-1]]
+    if "point" not in words:
+        return _whole(words)
+    point = words.index("point")
+    decimals = "".join(str(_SMALL[word]) for word in words[point:] if word in _SMALL)
+    return float(f"{_whole(words[:point]):.0f}.{decimals}e{SCALES.get(words[-1], 0)}")
+
+
+def _whole(words: list[str]) -> float:
+    total = group = 0.0
+    last = None
+    for word in words:
+        if word == "hundred":
+            group = (group or 1) * 100
+        elif word in SCALES:
+            total, group = total + (group or 1) * 10 ** SCALES[word], 0
+        elif word in _SMALL:
+            # Digit by digit, as on the radio, unless this completes `twenty` or `two hundred`.
+            value = _SMALL[word]
+            adds = last is None or (last >= 20 and value < 10)
+            group = group + value if adds else group * (10 if value < 10 else 100) + value
+        last = _SMALL.get(word)
+    return total + group

@@ -1,0 +1,35 @@
+"""Words reduced to a form in which spelling and inflection do not matter."""
+
+import re
+from functools import lru_cache
+
+_WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
+_SPELLINGS = re.compile(r"(?<=[tb])re$|(?<=..[lpbv])our|(?<=...[iy])s(?=e|ing|ation)|^aero(?=f|pl)")
+_AMERICAN = {"re": "er", "our": "or", "s": "z", "aero": "air"}
+_ENDING = re.compile(r"(?:(?<=..)(?:ies|ied|y)|(?<=..)(?<![su])s|(?<=..)(?:ing|ed|es|e))$")
+_IRREGULAR = {"feet": "foot", "spun": "spin", "froze": "freeze", "frozen": "freeze", "icy": "ice"}
+
+
+@lru_cache(maxsize=8192)
+def stem(word: str) -> str:
+    """A key that a lower-case word shares with its plural, its tenses and its British spelling."""
+    word = _IRREGULAR.get(word, word)
+    if len(word) < 3 or not word.isalpha():
+        return word
+    if word.endswith(("tres", "ings")):
+        word = word[:-1]
+    word = _SPELLINGS.sub(lambda found: _AMERICAN[found[0]], word)
+    root = _ENDING.sub(lambda found: "y" if found[0] in ("ies", "ied", "y") else "", word)
+    # A short root keeps its `e`, so that `rat` is not `rate`; `spinning` loses its second `n`.
+    if len(root) <= 4 and word[len(root) :] in ("e", "es", "ed", "ing") and _is_open(root):
+        return f"{root}e"
+    return root[:-1] if len(root) > 3 and root[-1] == root[-2] and root[-1] in "bdgmnprt" else root
+
+
+def _is_open(root: str) -> bool:
+    return bool(re.fullmatch(r"[^aeiou]*[aeiou][^aeiouwxy]", root))
+
+
+def stems(text: str) -> list[str]:
+    """The stem of each word of `text`, in order."""
+    return [stem(word) for word in _WORD.findall(text.lower())]
