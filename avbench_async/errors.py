@@ -1,6 +1,7 @@
 """The two kinds of trouble: a user's mistake, and a request that brought no answer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib.util import find_spec
 from typing import Literal
@@ -52,6 +53,21 @@ class RequestError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+@contextmanager
+def ungrouped() -> Iterator[None]:
+    """Take what a user should hear of out of the exception groups that tasks wrap it in."""
+    try:
+        yield
+    except BaseExceptionGroup as group:
+        first, bugs = group.split((UsageError, OSError, KeyboardInterrupt))
+        if bugs or not first:
+            raise
+        error: BaseException = first
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        raise error from None
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -75,6 +75,17 @@ async def describe_on_ollama(http: Http, model: str, generation: Generation) -> 
     )
 
 
+async def chat_models(http: Http) -> list[str]:
+    """The models that an Ollama has, without those that only embed."""
+    tags = await http.look_up(http.url("/api/tags")) or {}
+    names = []
+    for entry in tags.get("models") or ():
+        shown = await http.look_up(http.url("/api/show"), {"model": entry["name"]}) or {}
+        if "completion" in (shown.get("capabilities") or ["completion"]):
+            names.append(entry["name"])
+    return names
+
+
 def listed_name(model: str, listed: dict[str, Any]) -> str | None:
     """The name under which a server lists `model`. Ollama adds `:latest`, and ignores case."""
     spellings = {name.casefold(): name for name in listed}

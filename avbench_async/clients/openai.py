@@ -213,7 +213,7 @@ class _OpenAIStream(Stream):
     def _read_calls(self, pieces: list[dict[str, Any]]) -> None:
         self._calls = self._calls or {}
         for position, piece in enumerate(pieces):
-            blank = {"id": None, "name": "", "arguments": []}
+            blank: dict[str, Any] = {"id": None, "name": "", "arguments": []}
             call = self._calls.setdefault(piece.get("index", position), blank)
             function = piece.get("function") or {}
             call["id"] = piece.get("id") or call["id"]

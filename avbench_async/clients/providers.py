@@ -17,5 +17,10 @@ def open_client(endpoint: Endpoint, base: Path, notify: Callable[[str], None]) -
         from avbench_async.clients.local import LocalClient
 
         return LocalClient(endpoint, base, notify)
+    return http_client(endpoint)
+
+
+def http_client(endpoint: Endpoint) -> Client:
+    """A client of a running server, with the address and key that this process finds for it."""
     http = Http(base_url(endpoint), key=api_key(endpoint), timeout_s=endpoint.timeout)
     return OllamaClient(http) if endpoint.provider == "ollama" else OpenAIClient(http)

@@ -1,15 +1,16 @@
 """journal.jsonl: every outcome, appended as it arrives. The last line for a key wins.
 
-A line is a `Record`, or an event: `start` opens each sitting of a run, and `stop` ends one that
-was not killed.
+A line is a `Record`, or an event: `start` opens each sitting of a run, `stop` ends one that was
+not killed, and `complete` follows once the reports are written and nothing is missing.
 """
 
+import io
 import os
 import time
 from collections.abc import Mapping
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import orjson
 
@@ -17,23 +18,39 @@ from avbench_async.record import Record
 from avbench_async.store.plan import FORMAT
 
 JOURNAL_FILE = "journal.jsonl"
+_COMPLETE = b'{"event":"complete"}\n'
+
+
+def is_complete(folder: Path) -> bool:
+    """Whether the run's last sitting left nothing to do."""
+    if not (path := folder / JOURNAL_FILE).is_file():
+        return False
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - len(_COMPLETE), 0))
+        return file.read() == _COMPLETE
+
+
+def mark_complete(folder: Path) -> None:
+    with (folder / JOURNAL_FILE).open("ab") as file:
+        file.write(_COMPLETE)
 
 
 class Journal:
     """Finds records by key, holding only their offsets in memory.
 
-    A line that is torn, by a kill or a power cut, is passed over as if never written.
+    A line that is torn, by a kill or a power cut, is passed over as if never written. A run
+    that has no folder yet has an empty journal.
     """
 
-    def __init__(self, folder: Path) -> None:
-        self._path = folder / JOURNAL_FILE
+    def __init__(self, folder: Path | None) -> None:
         # A key's offset, or for an error the offset's complement. Numbers as keys take half
         # the memory of their hex form.
         self._offsets: dict[int, int] = {}
         self._size = 0
         self._ends_whole = True
         self.sittings: list[tuple[float, float]] = []  # the Unix times of each start and end
-        self._reader = (self._path if self._path.exists() else Path(os.devnull)).open("rb")
+        path = folder and folder / JOURNAL_FILE
+        self._reader = path.open("rb") if path and path.exists() else io.BytesIO()
         self._scan()
 
     def _scan(self) -> None:
@@ -65,6 +82,10 @@ class Journal:
         """The time spent running, over all sittings."""
         return sum(max(end - start, 0.0) for start, end in self.sittings)
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._offsets
+
     def is_settled(self, key: str) -> bool:
         """Whether `key` has an outcome that need not be asked for again."""
         return self._offsets.get(int(key, 16), -1) >= 0
@@ -78,6 +99,7 @@ class Journal:
         return record
 
     def close(self) -> None:
+        """Free the file and the index."""
         self._reader.close()
         self._offsets = {}
 
@@ -100,7 +122,7 @@ class JournalWriter(Journal):
         self._file = (folder / JOURNAL_FILE).open("ab", buffering=0)
         super().__init__(folder)
 
-    def mark(self, event: str) -> None:
+    def mark(self, event: Literal["start", "stop"]) -> None:
         self._write({"event": event, "format": FORMAT, "at": time.time()})
 
     def append(self, record: Record) -> None:

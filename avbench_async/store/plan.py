@@ -3,7 +3,7 @@
 Both parts share a file so that one atomic replacement updates them together.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,7 @@ class PlannedModel(BaseModel, frozen=True):
     tools: list[dict[str, Any]] = []  # name, description and parameters, as the model sees them
     # Anything else that changes its answers, such as the code of an agent's tools.
     scaffold: str | None = None
+    vision: bool | None = None  # the user's word, which overrides the server's
     facts: Facts = Facts()
 
     def question(self, case: Case) -> str:
@@ -42,7 +43,7 @@ class PlannedModel(BaseModel, frozen=True):
 
     def cannot_take(self, case: Case) -> str | None:
         """Why `case` is skipped without being asked, if it is."""
-        if case.image and self.facts.vision is False:
+        if case.image and (self.facts.vision if self.vision is None else self.vision) is False:
             return "the model takes no images"
         if self.tools and self.facts.tools is False:
             return "the model takes no tools"
@@ -81,24 +82,40 @@ def write_plan(folder: Path, plan: Plan, cases: Iterable[Case]) -> None:
         file.writelines(orjson.dumps(case, option=orjson.OPT_APPEND_NEWLINE) for case in cases)
 
 
+def write_images(folder: Path, images: Mapping[str, Path | bytes]) -> None:
+    """Copy the images in, so that an edit during the night changes no question."""
+    for name, source in images.items():
+        if not (path := image_path(folder, name)).exists():
+            path.parent.mkdir(exist_ok=True)
+            with replacing(path) as file:
+                file.write(source if isinstance(source, bytes) else source.read_bytes())
+
+
+def image_path(folder: Path, name: str) -> Path:
+    return folder / IMAGES_FOLDER / Path(name).name
+
+
 def read_plan(folder: Path) -> Plan:
     """The plan of the run in `folder`, without its cases."""
-    path = folder / PLAN_FILE
-    if not path.is_file():
-        raise UsageError(f"{folder} is not a run folder: it has no {PLAN_FILE}.")
+    path = _plan_path(folder)
     with path.open("rb") as file:
         return _parse_head(path, file.readline())
 
 
 def read_plan_and_cases(folder: Path) -> tuple[Plan, list[Case]]:
-    read_plan(folder)
-    path = folder / PLAN_FILE
+    path = _plan_path(folder)
     with path.open("rb") as file:
         plan = _parse_head(path, file.readline())
         try:
             return plan, [CASE.validate_json(line) for line in file]
         except ValidationError:
             raise _damaged(path) from None
+
+
+def _plan_path(folder: Path) -> Path:
+    if not (folder / PLAN_FILE).is_file():
+        raise UsageError(f"{folder} is not a run folder: it has no {PLAN_FILE}.")
+    return folder / PLAN_FILE
 
 
 def _parse_head(path: Path, line: bytes) -> Plan:

@@ -8,7 +8,7 @@ from avbench_async.case import Case
 from avbench_async.record import Record
 from avbench_async.store.journal import Journal
 from avbench_async.store.keys import AnswerKeys, VerdictKeys
-from avbench_async.store.plan import IMAGES_FOLDER, PlannedModel, read_plan_and_cases
+from avbench_async.store.plan import PlannedModel, image_path, read_plan_and_cases
 
 
 @dataclass(slots=True)
@@ -35,7 +35,7 @@ class StoredRun(Journal):
 
     def image_path(self, name: str) -> Path:
         """Where the image of a case is kept."""
-        return self.folder / IMAGES_FOLDER / Path(name).name
+        return image_path(self.folder, name)
 
     def outcome(self, model: PlannedModel, case: Case, repeat: int) -> Outcome:
         if reason := model.cannot_take(case):

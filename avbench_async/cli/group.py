@@ -1,0 +1,56 @@
+"""The `avbench` command, and how it ends when something goes wrong."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from avbench_async.cli import exits
+from avbench_async.cli.inspecting import compare, report, status
+from avbench_async.cli.running import check, run
+from avbench_async.cli.starting import cases, init
+from avbench_async.errors import UsageError
+from avbench_async.text import printable
+from avbench_async.version import VERSION
+
+
+class _Commands(click.Group):
+    """Only a bug shows a traceback."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        try:
+            return super().invoke(ctx)
+        except UsageError as error:
+            message, code = str(error), exits.MISTAKE
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:
+            message, code = str(error), exits.MISTAKE
+        except KeyboardInterrupt:
+            message, code = "Interrupted.", exits.INTERRUPTED
+        click.echo(printable(message), err=True)
+        sys.exit(code)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[run, check, status, report, compare, cases, init],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(VERSION, prog_name="avbench_async")
+def main() -> None:
+    """Compare language models on aviation questions. This is not flight guidance.
+
+    \b
+    Example:
+      avbench init
+      avbench run bench.toml
+
+    \b
+    Exit status: 0 complete, 1 some results missing, 2 a mistake in the input or
+    a run already in use, 3 below --fail-under, 130 interrupted.
+    """

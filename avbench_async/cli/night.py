@@ -1,0 +1,114 @@
+"""What `run` and `check` do."""
+
+import errno
+import gc
+import signal
+from types import FrameType
+
+import anyio
+
+from avbench_async.cli import exits
+from avbench_async.cli.choice import Choice
+from avbench_async.cli.screen import Screen
+from avbench_async.errors import ungrouped
+from avbench_async.report import Summary
+from avbench_async.report.terminal import show_summary
+from avbench_async.sweep import Sweep, tally
+from avbench_async.text import counted
+
+_NO_ROOM = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EFBIG})
+_CARRY_ON = "The same command carries on from here."
+
+
+def run_night(choice: Choice, *, wait: bool, fail_under: float | None) -> int:
+    """Run, report, and return the exit status."""
+    _stop_gently_on_signals()
+    screen = Screen()
+    # The collector would walk every case again and again, and find nothing.
+    gc.disable()
+    bench, folder = choice.resolve()
+    gc.freeze()
+    gc.enable()
+    with Sweep(bench, folder, screen.say) as sweep:
+        stopped = _ask(sweep, screen, wait)
+        if not sweep.has_begun:
+            return stopped
+        try:
+            summary = sweep.report()
+        except OSError as error:
+            screen.say(f"No reports: {_disk_trouble(error)}")
+            return stopped or exits.MISSING_RESULTS
+    show_summary(screen.console, summary)
+    screen.say(f"Report: {sweep.folder and sweep.folder / 'report.html'}")
+    below = _below_gate(summary, fail_under)
+    if below and not stopped:
+        screen.say(f"Below --fail-under {fail_under:g}: {', '.join(below)}")
+        return exits.BELOW_GATE
+    return stopped or (0 if summary.complete else exits.MISSING_RESULTS)
+
+
+def _ask(sweep: Sweep, screen: Screen, wait: bool) -> int:
+    """Ask all that is missing. Returns an exit status if something stopped it, else 0."""
+
+    async def watched() -> None:
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(screen.follow, sweep.progress)
+            await sweep.ask(wait=wait)
+            tasks.cancel_scope.cancel()
+
+    try:
+        with ungrouped():
+            anyio.run(watched)
+    except KeyboardInterrupt:
+        screen.say(f"Interrupted. {_CARRY_ON}")
+        return exits.INTERRUPTED
+    except OSError as error:
+        if not (sweep.has_begun or error.errno in _NO_ROOM):
+            raise
+        screen.say(f"Stopped: {_disk_trouble(error)}")
+        return exits.MISSING_RESULTS
+    return 0
+
+
+def _disk_trouble(error: OSError) -> str:
+    if error.errno in _NO_ROOM:
+        return f"the disk is full ({error.strerror}). The answers are kept. Make room. {_CARRY_ON}"
+    return f"the run folder cannot be written ({error}). {_CARRY_ON}"
+
+
+def _below_gate(summary: Summary, gate: float | None) -> list[str]:
+    if gate is None:
+        return []
+    # A model with no score cannot clear a gate, but errors are reported as what they are.
+    return [
+        model.name
+        for model in summary.models
+        if (summary.complete if model.score is None else model.score < gate - 1e-9)
+    ]
+
+
+def _stop_gently_on_signals() -> None:
+    """Treat a request to end as Ctrl-C, which asyncio turns into an orderly cancellation."""
+
+    def as_interrupt(number: int, frame: FrameType | None) -> None:
+        signal.raise_signal(signal.SIGINT)
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, as_interrupt)
+
+
+def preview_night(choice: Choice) -> None:
+    screen = Screen()
+    bench, folder = choice.resolve()
+    sweep = Sweep(bench, folder, screen.say)
+    with ungrouped():
+        needs = anyio.run(sweep.preview)
+    cases = len(bench.suite.cases)
+    screen.say(f"{bench.origin}: {counted(cases, 'case')}; every endpoint and model answers.")
+    for work, need in needs.items():
+        skipped = 0 if work.scorer else cases * bench.plan.repeats - need.kept - need.missing
+        skips = f", {skipped:,} skipped (the model takes no images or no tools)" if skipped else ""
+        screen.say(f"  {work.name}: {tally([need])}{skips}")
+    action = f"continue {folder}" if folder else "start a new run"
+    hint = "" if folder else sweep.reuse_hint()
+    screen.say(f"`run` would {action}: {tally(needs.values())}. {hint}".strip())

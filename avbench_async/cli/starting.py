@@ -1,0 +1,75 @@
+"""`init` and `cases`: the commands that write files to start from."""
+
+from pathlib import Path
+
+import click
+
+from avbench_async.errors import UsageError
+from avbench_async.text import counted, printable
+
+
+@click.command()
+@click.argument("path", default="bench.toml", type=click.Path(path_type=Path))
+def init(path: Path) -> None:
+    """Write a commented bench.toml, with the models of a local Ollama if one answers.
+
+    Ollama is looked for at OLLAMA_HOST, or else on this machine. No file is ever overwritten.
+
+    \b
+    Example:
+      avbench init
+    """
+    from avbench_async.cli.template import first_bench
+
+    if path.exists() or path.is_symlink():
+        raise UsageError(
+            f"{path} exists, and is left as it is. Name another: avbench init new.toml"
+        )
+    text, found = first_bench()
+    with path.open("x", encoding="utf-8") as file:
+        file.write(text)
+    click.echo(printable(f"Wrote {path}, with {found}.\nNext: avbench run {path}"))
+
+
+@click.command()
+@click.argument("suite")
+@click.option(
+    "--variants",
+    type=click.IntRange(1, 1000),
+    default=4,
+    metavar="N",
+    show_default=True,
+    help="Cases to draw from each family.",
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(0, 2**63 - 1),
+    default=1,
+    metavar="S",
+    show_default=True,
+    help="Another seed draws other cases.",
+)
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(path_type=Path, dir_okay=False),
+    help="The JSON file to write.",
+)
+def cases(suite: str, variants: int, seed: int, out: Path) -> None:
+    """Write a suite as JSON, with its images beside it.
+
+    SUITE is core, families, or a case file in any format that `run` reads.
+
+    \b
+    Example:
+      avbench cases families --variants 4 --seed 1 --out drawn.json
+    """
+    from avbench_async.config import Families
+    from avbench_async.suites import export_suite, load_suite
+
+    if out.exists() and Path(suite).exists() and out.samefile(suite):
+        raise UsageError(f"--out: {out} is the file being read. Name another.")
+    drawn = load_suite([suite], Path(), Families(variants=variants, seed=seed), needs_checks=False)
+    export_suite(drawn, out)
+    images = counted(len(drawn.images), "image")
+    click.echo(printable(f"Wrote {counted(len(drawn.cases), 'case')} and {images} to {out}."))

@@ -1,0 +1,166 @@
+"""Requests that run on a Dask worker, next to a model server that only it can reach."""
+
+import logging
+from contextlib import suppress
+from typing import Any
+
+import anyio
+
+from avbench_async.clients.chat import Client, Reply, Request
+from avbench_async.clients.providers import http_client
+from avbench_async.config import Endpoint, Generation
+from avbench_async.errors import RequestError, UsageError, require_extra
+from avbench_async.record import Facts
+
+_CONNECT_S = 5
+_ROLL_CALL_S = 1.0
+_FETCH_S = 30.0
+
+
+def worker_clients(scheduler: str, endpoint: Endpoint) -> dict[str, Client]:
+    """A client for each of the endpoint's workers, by name."""
+    require_extra("cluster", "distributed")
+    link = _Link(scheduler)
+    return {worker: _WorkerClient(link, worker, endpoint) for worker in endpoint.workers or ()}
+
+
+class _Link:
+    """The connection to Dask's scheduler, made again whenever it is lost."""
+
+    def __init__(self, address: str) -> None:
+        self._address = address
+        self._lock = anyio.Lock()
+        self._dask: Any = None
+        self._present: set[str] = set()
+        self._counted_at = -_ROLL_CALL_S
+
+    async def reach(self, worker: str) -> Any:
+        """Dask's client, if `worker` is in the cluster."""
+        if self._is_due():
+            async with self._lock:
+                if self._is_due():
+                    await self._call_roll()
+        if self._dask is None:
+            raise RequestError("unreachable", f"no Dask scheduler answers at {self._address}")
+        if worker not in self._present:
+            raise RequestError("unreachable", f"the cluster has no worker named {worker!r}")
+        return self._dask
+
+    def _is_due(self) -> bool:
+        return anyio.current_time() - self._counted_at >= _ROLL_CALL_S
+
+    async def _call_roll(self) -> None:
+        import distributed
+
+        # Dask logs a traceback for each fault that the run itself reports in a line.
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        connect: Any = distributed.Client
+        try:
+            if self._dask is None or self._dask.status != "running":
+                await self.aclose()
+                self._dask = connect(
+                    self._address, asynchronous=True, set_as_default=False, timeout=_CONNECT_S
+                )
+                await self._dask
+            with anyio.fail_after(_FETCH_S):
+                roll = await self._dask.scheduler.identity(n_workers=-1)
+            self._present = {str(worker["name"]) for worker in roll["workers"].values()}
+        except OSError:
+            await self.aclose()
+        except (ValueError, TypeError, RuntimeError) as error:
+            raise UsageError(
+                f"cluster.scheduler: {error}. Check it, and Dask's TLS settings."
+            ) from None
+        self._counted_at = anyio.current_time()
+
+    async def aclose(self) -> None:
+        dask, self._dask = self._dask, None
+        if dask is not None:
+            with suppress(OSError):
+                await dask.close(timeout=1)
+
+
+class _WorkerClient:
+    """A `Client` whose calls are Dask tasks, pinned to one worker."""
+
+    def __init__(self, link: _Link, worker: str, endpoint: Endpoint) -> None:
+        self._link = link
+        self._worker = worker
+        self._endpoint = endpoint.model_dump_json()
+        self.swaps_models = endpoint.provider == "ollama"
+
+    async def describe(self, model: str, generation: Generation) -> Facts:
+        described: tuple[Facts, bool] = await self._run(_describe, model, generation)
+        facts, self.swaps_models = described
+        return facts
+
+    async def chat(self, request: Request) -> Reply:
+        try:
+            reply: Reply = await self._run(_chat, request)
+        except UsageError as error:
+            raise RequestError("model", str(error)) from None
+        return reply
+
+    async def _run(self, task: Any, *arguments: object) -> Any:
+        dask = await self._link.reach(self._worker)
+        future = None
+        try:
+            future = dask.submit(
+                task, self._endpoint, *arguments, workers=[self._worker], pure=False
+            )
+            outcome = await self._outcome(future)
+        except (RequestError, UsageError):
+            raise
+        except Exception as error:  # Dask raises many kinds, and has no base for them
+            if isinstance(error, ImportError) or "deserializ" in str(error):
+                raise UsageError(
+                    "install this avbench_async[cluster] on Dask's scheduler and every worker."
+                ) from None
+            raise RequestError(
+                "server", f"Dask lost the request ({type(error).__name__})"
+            ) from None
+        finally:
+            if future is not None:
+                future.release()
+        if isinstance(outcome, RequestError | UsageError):
+            raise outcome
+        return outcome
+
+    async def _outcome(self, future: Any) -> Any:
+        # Dask holds a task for a dead worker until one of that name joins, which may be never.
+        while True:
+            # A result that is already on its way gets time to arrive.
+            with anyio.move_on_after(_FETCH_S if future.done() else 2 * _ROLL_CALL_S):
+                return await future
+            await self._link.reach(self._worker)
+
+    async def aclose(self) -> None:
+        await self._link.aclose()
+
+
+# What follows runs on the worker, where the address and the key are looked up. Errors go back as
+# values, since Dask would log a raised one there with its whole prompt.
+_clients: dict[str, Client] = {}
+_described: set[tuple[str, str]] = set()
+
+
+async def _describe(endpoint: str, model: str, generation: Generation) -> object:
+    try:
+        if endpoint not in _clients:
+            _clients[endpoint] = http_client(Endpoint.model_validate_json(endpoint))
+        facts = await _clients[endpoint].describe(model, generation)
+    except (RequestError, UsageError) as error:
+        return error
+    _described.add((endpoint, model))
+    return facts, _clients[endpoint].swaps_models
+
+
+async def _chat(endpoint: str, request: Request) -> object:
+    if (endpoint, request.model) not in _described:  # this worker has just been started
+        described = await _describe(endpoint, request.model, request.generation)
+        if isinstance(described, Exception):
+            return described
+    try:
+        return await _clients[endpoint].chat(request)
+    except RequestError as error:
+        return error

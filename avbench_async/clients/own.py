@@ -1,0 +1,112 @@
+"""Clients that the user brings: any object with `chat()`, `reset()` and `messages`."""
+
+import inspect
+import json
+from collections.abc import Awaitable
+from hashlib import sha256
+from time import perf_counter
+from typing import Any
+
+import anyio
+
+from avbench_async.clients.chat import Reply, Request
+from avbench_async.clients.reasoning import split_reasoning
+from avbench_async.clients.refusals import refusal
+from avbench_async.config import Generation
+from avbench_async.errors import RequestError
+from avbench_async.record import Facts
+from avbench_async.text import well_formed
+
+
+def is_chat_object(candidate: object) -> bool:
+    return all(hasattr(candidate, name) for name in ("chat", "reset", "messages"))
+
+
+def identity(chatter: Any) -> str:
+    """A name that changes with what can be seen of the object's model, settings and tools."""
+    model = getattr(chatter, "model", None) or getattr(chatter, "model_id", None)
+    model = getattr(model, "value", model)
+    seen = [
+        getattr(chatter, "system_message", None) or _system_messages(chatter.messages),
+        getattr(chatter, "default_generate_kwargs", None),
+        [getattr(tool, "__name__", "") for tool in getattr(chatter, "tools", None) or ()],
+    ]
+    digest = sha256(json.dumps(seen, default=lambda part: type(part).__name__).encode()).hexdigest()
+    return f"{type(chatter).__name__}({model if isinstance(model, str) else ''}) {digest[:12]}"
+
+
+def _system_messages(messages: list[Any]) -> list[Any]:
+    return [m for m in messages if isinstance(m, dict) and m.get("role") == "system"]
+
+
+class OwnClient:
+    """A `Client` for objects that share one history, and so must be asked one at a time."""
+
+    swaps_models = True
+
+    def __init__(self) -> None:
+        self._chatters: dict[str, Any] = {}
+
+    def add(self, chatter: Any) -> str:
+        """Take in `chatter`, and return the model name by which requests reach it."""
+        name = identity(chatter)
+        while self._chatters.setdefault(name, chatter) is not chatter:
+            name += "+"
+        return name
+
+    def shares_history(self, chatter: Any) -> bool:
+        """Whether `chatter` is one of these, or a view of one, as an AIMU agent is of its model."""
+        return any(c is chatter or c.messages is chatter.messages for c in self._chatters.values())
+
+    async def describe(self, model: str, generation: Generation) -> Facts:
+        return Facts(vision=False)
+
+    async def chat(self, request: Request) -> Reply:
+        prompt = "\n\n".join(message["content"] for message in request.messages)
+        try:
+            return await anyio.to_thread.run_sync(_ask, self._chatters[request.model], prompt)
+        except Exception as error:
+            raise _failure(error) from None
+
+    async def aclose(self) -> None:
+        """The objects are the user's to close."""
+
+
+def _ask(chatter: Any, prompt: str) -> Reply:
+    history, began = list(chatter.messages), perf_counter()
+    try:
+        chatter.reset()
+        # One that keeps its system message only in its history would otherwise lose it.
+        if not chatter.messages and not getattr(chatter, "system_message", None):
+            chatter.messages = _system_messages(history)
+        said = chatter.chat(prompt)
+        if inspect.isawaitable(said):
+            said = anyio.from_thread.run(_awaited, said)
+    finally:
+        chatter.messages = history
+    if not isinstance(said, str):
+        raise TypeError(f"chat() returned {type(said).__name__}, not text")
+    text, reasoning = split_reasoning(well_formed(said))
+    usage = getattr(chatter, "last_usage", None)
+    tokens = usage if isinstance(usage, dict) else {}
+    return Reply(
+        text,
+        reasoning or well_formed(str(getattr(chatter, "last_thinking", None) or "")),
+        truncated=getattr(chatter, "last_output_truncated", False) is True,
+        input_tokens=tokens.get("input_tokens"),
+        output_tokens=tokens.get("output_tokens"),
+        latency_s=perf_counter() - began,
+    )
+
+
+async def _awaited(pending: Awaitable[object]) -> object:
+    return await pending
+
+
+def _failure(error: Exception) -> RequestError:
+    """Only what looks like trouble with a connection or a server is worth another try."""
+    words = well_formed(f"{type(error).__name__}: {error}")[:400]
+    if isinstance(status := getattr(error, "status_code", None), int):
+        return refusal(status, words, {})
+    kinds = " ".join(kind.__name__ for kind in type(error).__mro__)
+    return RequestError("server" if "Connect" in kinds or "Timeout" in kinds else "refused", words)

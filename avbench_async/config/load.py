@@ -1,0 +1,117 @@
+"""Reading a bench.toml, and naming all of its mistakes at once."""
+
+import tomllib
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from avbench_async.config.schema import Config, Endpoint, Generation, Judge, Model
+from avbench_async.errors import UsageError, suggest
+from avbench_async.mistakes import explain
+
+MAX_CONFIG_BYTES = 4 << 20
+# What `extra` may not replace, and where each is set instead.
+_NOT_EXTRA = {
+    **dict.fromkeys(
+        ("max_tokens", "num_predict", "max_completion_tokens"), "generation.max_tokens"
+    ),
+    **{key: f"generation.{key}" for key in ("temperature", "seed", "think")},
+    "num_ctx": "generation.context",
+    "options": "generation.extra itself, a key for each option",
+    **dict.fromkeys(("model", "tools"), "the model's own table"),
+    **dict.fromkeys(("messages", "stream", "n", "truncate", "shift"), ""),
+}
+
+
+def load_config(path: Path) -> Config:
+    try:
+        settings = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        hint = ""
+        if "\\" in str(error) or "hex value" in str(error):
+            hint = " Write a Windows path with / or in 'single quotes'."
+        raise UsageError(f"{path}: not valid TOML: {error}.{hint}") from None
+    except RecursionError:
+        raise UsageError(f"{path}: its tables are nested too deeply.") from None
+    return validate({"name": path.stem} | settings, str(path))
+
+
+def read_text(path: Path) -> str:
+    """The text of a settings file."""
+    try:
+        if path.stat().st_size > MAX_CONFIG_BYTES:
+            raise UsageError(
+                f"{path}: larger than {MAX_CONFIG_BYTES >> 20} MB, so no settings file."
+            )
+        return path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        raise UsageError(f"{path}: no such file. `avbench init` writes a bench.toml.") from None
+    except OSError as error:
+        raise UsageError(f"{path}: cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{path}: not UTF-8 text. Save it again as UTF-8.") from None
+
+
+def parse(settings: object, origin: str) -> Config:
+    """`settings` as a `Config`. `origin` says where they came from, in each mistake."""
+    try:
+        return Config.model_validate(settings)
+    except ValidationError as error:
+        raise UsageError(*(f"{origin}: {problem}" for problem in explain(error, Config))) from None
+
+
+def validate(settings: object, origin: str) -> Config:
+    """`parse`, and then make sure that the tables fit together."""
+    config = parse(settings, origin)
+    if problems := [f"{origin}: {problem}" for problem in _contradictions(config)]:
+        raise UsageError(*problems)
+    return config
+
+
+def _contradictions(config: Config) -> Iterator[str]:
+    """Mistakes that no single key shows."""
+    users: dict[str, Model | Judge] = {f"models[{n}]": m for n, m in enumerate(config.models)}
+    if config.judge:
+        users["judge"] = config.judge
+    for place, user in users.items():
+        for name in user.endpoint:
+            if name not in config.endpoints:
+                yield f"{place}.endpoint: no endpoint {name!r}. {suggest(name, config.endpoints)}"
+        for name in _repeated(user.endpoint):
+            yield f"{place}.endpoint: {name!r} is listed twice. Remove one."
+        yield from _extra_problems(f"{place}.generation", user.generation)
+    yield from _extra_problems("generation", config.generation)
+    for label in _repeated([model.label for model in config.models]):
+        yield f"models: two are called {label!r}. Give each its own `name`."
+    for name in _repeated(list(config.scorers)):
+        yield f"scorers: {name!r} is listed twice. Remove one."
+    judged = [name for name in config.scorers if name in ("judge", "deepeval")]
+    if judged and not config.judge:
+        yield f"scorers: {judged[0]!r} needs a [judge] table, with a model and an endpoint."
+    for name, endpoint in config.endpoints.items():
+        for problem in _endpoint_problems(endpoint, config):
+            yield f"endpoints.{name}.{problem}"
+
+
+def _endpoint_problems(endpoint: Endpoint, config: Config) -> Iterator[str]:
+    local = endpoint.provider == "local"
+    for key in ("base_url", "api_key_env", "workers") if local else ("threads",):
+        if getattr(endpoint, key):
+            yield f"{key}: has no meaning for the provider {endpoint.provider!r}. Remove it."
+    if endpoint.workers and not config.cluster:
+        yield "workers: needs a [cluster] table with the scheduler's address."
+    for worker in _repeated(endpoint.workers or []):
+        yield f"workers: {worker!r} is listed twice. Remove one."
+
+
+def _extra_problems(place: str, generation: Generation) -> Iterator[str]:
+    for key in generation.extra:
+        if key in _NOT_EXTRA:
+            fix = f"Set it in {_NOT_EXTRA[key]}." if _NOT_EXTRA[key] else "Remove it."
+            yield f"{place}.extra.{key}: would overrule what the engine sends. {fix}"
+
+
+def _repeated(names: list[str]) -> list[str]:
+    return [name for name, times in Counter(names).items() if times > 1]

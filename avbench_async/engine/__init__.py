@@ -1,0 +1,1 @@
+"""Asking: from settings to a plan, and from a plan to a journal of answers."""
