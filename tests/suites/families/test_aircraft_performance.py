@@ -40,14 +40,14 @@ def test_the_takeoff_distance_agrees_with_scipy():
     for problem in draws(aircraft_performance.takeoff_table):
         temperatures, *rows = table_rows(problem)
         table = RegularGridInterpolator(([r[0] for r in rows], temperatures), [r[1:] for r in rows])
-        grass, altitude, air, wind = read(problem, "result by #%.*at # ft.*and # °C, with a # kt")
+        grass, altitude, air, wind = read(problem, "result by #%.*at # ft.*and # °C.*of # kt")
         assert_solved(problem, table((altitude, air)) * (100 - wind) * (100 + grass) / 1e4)
 
 
 def test_the_mass_limit_lies_between_the_plotted_curves():
     for problem in draws(aircraft_performance.takeoff_mass_graph, seeds=5):
-        runway, air, wind, planned = read(problem, "is # m long.*at # °C.*a # kt.*off at # kg")
-        length = runway + (10 * wind if "kt headwind" in problem.prompt else -30 * wind)
+        runway, air, wind, planned = read(problem, "is # m long.*at # °C.*of # kt.*off at # kg")
+        length = runway + (10 * wind if "a headwind" in problem.prompt else -30 * wind)
         axes = painted(problem)
         curves = {float(line.get_label().split()[0]): line.get_data() for line in axes.lines}
         limit = np.interp(air, list(curves), [np.interp(length, *c) for c in curves.values()])

@@ -89,7 +89,7 @@ def test_the_descent_takes_as_long_as_the_segment():
             ((spot, fix),) = labels(axes, rf"{name}\n(.+) DME")
             crossings.append((float(fix[1]), nearest(spot.real, altitudes)))
         miles, feet = np.subtract(*crossings)
-        airspeed, wind = read(problem, "at # kt true airspeed into a # kt")
+        airspeed, wind = read(problem, "at # kt true airspeed into a headwind of # kt")
         time = Quantity(miles, "nautical_mile") / Quantity(airspeed - wind, "knot")
         assert_solved(problem, (Quantity(feet, "ft") / time).m_as("ft/min"))
 
@@ -115,7 +115,7 @@ def test_the_required_climb_just_clears_the_plotted_summits():
 
     for problem in draws(instrument.terrain_profile, seeds=5):
         ground, summits = (line.get_xydata() for line in painted(problem).lines)
-        airspeed, wind, margin, able = read(problem, "at # km/h.*a # kt.*least # ft.*the # m/s")
+        airspeed, wind, margin, able = read(problem, "at # km/h.*of # kt.*least # ft.*the # m/s")
         speed = Quantity(airspeed, "km/h") + Quantity(wind, "knot")
         minutes = (Quantity(summits[:, 0], "nautical_mile") / speed).m_as("min")
         rate = brentq(least_clearance, 0, 5000, (ground[0, 1], minutes, summits[:, 1] + margin))

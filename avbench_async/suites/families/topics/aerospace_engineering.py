@@ -29,7 +29,7 @@ def _period_min(radius_km: float) -> float:
 @family("easy", tool_preferred=True)
 def orbit_period(draw: Draw) -> Problem:
     """The period of a circular orbit."""
-    altitude_km = draw.integer(300, 9000, 5)
+    altitude_km = draw.integer(300, 9000)
     radius_km = _EARTH_KM + altitude_km
     minutes = _period_min(radius_km)
     mistakes = {
@@ -105,11 +105,11 @@ def breguet_range(draw: Draw) -> Problem:
 @family("medium")
 def vn_diagram(draw: Draw) -> Problem:
     """Read the manoeuvring speed from a V-n diagram and scale it to a lighter weight."""
-    stall_kt, (upper, lower) = draw.integer(46, 72), draw.pick(((3.8, -1.5), (4.4, -1.8), (6, -3)))
+    stall_kt, (upper, lower) = draw.integer(38, 82), draw.pick(((3.8, -1.5), (4.4, -1.8), (6, -3)))
     corner_kt = stall_kt * math.sqrt(upper)
     inverted_kt, dive_kt = 1.25 * stall_kt, 5 * round(corner_kt * draw.decimal(1.4, 1.6) / 5)
     lower_corner_kt = inverted_kt * math.sqrt(-lower)
-    gross_lb = draw.integer(1800, 3600, 50)
+    gross_lb = draw.integer(1400, 4800, 50)
     light_lb = int(round(gross_lb * draw.decimal(0.7, 0.88, 0.01), -1))
     draw.require(dive_kt <= 240)
 

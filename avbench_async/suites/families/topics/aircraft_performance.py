@@ -103,8 +103,8 @@ def takeoff_table(draw: Draw) -> Problem:
         f"{table(header, *([ft, *row] for ft, row in zip(altitudes, rows, strict=True)))}\n\n"
         "Interpolate linearly. Reduce the distance by 1% of the table's value for each knot of "
         f"headwind, then increase the result by {grass}% on grass. What is the takeoff distance "
-        f"on grass at {altitude_ft:,} ft pressure altitude and {celsius} °C, with a {headwind_kt} "
-        "kt headwind?",
+        f"on grass at {altitude_ft:,} ft pressure altitude and {celsius} °C, with a headwind "
+        f"of {headwind_kt} kt?",
         f"The table gives {table_ft:,.0f} ft. The wind multiplies that by {wind_factor:.2f} and "
         f"the grass by {grass_factor:.2f}.",
         [Value("Distance", distance_ft, "ft", tolerance=5, mistakes=mistakes)],
@@ -140,8 +140,8 @@ def takeoff_mass_graph(draw: Draw) -> Problem:
         "read the nearest curve": mass_kg(corrected_m, 20 * round(celsius / 20)),
     }
     return Problem(
-        f"The runway is {runway_m:,} m long, the air is at {celsius} °C, and there is a {wind_kt} "
-        f"kt {wind}. For the graph's corrected length, add 10 m for each knot of headwind or "
+        f"The runway is {runway_m:,} m long, the air is at {celsius} °C, and there is a {wind} "
+        f"of {wind_kt} kt. For the graph's corrected length, add 10 m for each knot of headwind or "
         "subtract 30 m for each knot of tailwind. Interpolating between the curves, what is the "
         f"mass limit? A takeoff at {planned_kg:,} kg is GO only if it is within that limit.",
         f"The corrected length is {corrected_m:,} m. There the curves give "

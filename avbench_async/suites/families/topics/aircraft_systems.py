@@ -86,7 +86,7 @@ def _pressure_altitude_ft(hpa: float) -> float:
 @family("medium", tool_preferred=True)
 def cabin_altitude(draw: Draw) -> Problem:
     """The cabin altitude that a pressure differential can hold."""
-    level, differential = draw.integer(200, 350, 10), draw.decimal(3.5, 7.5)
+    level, differential = draw.integer(200, 350, 10), draw.decimal(3.5, 7.5, 0.01)
     outside_hpa = isa_pressure_pa(level * 100 * M_PER_FT) / 100
     added_hpa = differential * _HPA_PER_PSI
     cabin_ft = _pressure_altitude_ft(outside_hpa + added_hpa)

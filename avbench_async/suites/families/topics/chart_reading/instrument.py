@@ -66,9 +66,9 @@ def approach_profile(draw: Draw) -> Problem:
         "gave feet per mile": gradient,
     }
     return Problem(
-        f"You fly the approach shown at {airspeed_kt} kt true airspeed into a {headwind_kt} kt "
-        f"headwind. What steady rate of descent takes you from {start} to {end}, crossing each at "
-        "its charted altitude? Treat DME distances as distances over the ground.",
+        f"You fly the approach shown at {airspeed_kt} kt true airspeed into a headwind of "
+        f"{headwind_kt} kt. What steady rate of descent takes you from {start} to {end}, crossing "
+        "each at its charted altitude? Treat DME distances as distances over the ground.",
         f"From {start_ft:,} ft at {start_dme} DME to {end_ft:,} ft at {end_dme} DME is "
         f"{gradient:.1f} ft per NM, flown at a ground speed of {speed_kt} kt.",
         [Value("Rate of descent", rate, "ft/min", tolerance=5, mistakes=mistakes)],
@@ -192,8 +192,8 @@ def terrain_profile(draw: Draw) -> Problem:
     airspeed_kmh, tailwind_kt = draw.integer(150, 260, 5), draw.integer(8, 22)
     speed_kt = airspeed_kmh / KM_PER_NM + tailwind_kt
     rate = gradient * speed_kt / 60
-    # Enough for reading the summit 40 ft and 0.1 NM out.
-    tolerance = rate * (40 / gradient + 0.1) / distance_nm
+    # Enough for reading the summit 30 ft and 0.05 NM out, which is about two pixels.
+    tolerance = rate * (30 / gradient + 0.05) / distance_nm
     able_m_s = round(rate * (1 + draw.sign() * draw.decimal(0.09, 0.2, 0.01)) * M_PER_FT / 60, 1)
     able_fpm = able_m_s * 60 / M_PER_FT
     mistakes = {
@@ -204,10 +204,10 @@ def terrain_profile(draw: Draw) -> Problem:
     }
     return Problem(
         "You lift off from the ground at the left edge of the profile, and climb at a steady rate "
-        f"at {airspeed_kmh} km/h true airspeed with a {tailwind_kt} kt tailwind, towards a cruise "
-        f"at {draw.integer(10_000, 14_000, 1000):,} ft. You must pass at least {margin_ft:,} ft "
-        f"above each of the three marked summits. Use 1 NM = {KM_PER_NM} km and 1 ft = {M_PER_FT} "
-        "m. What is the least rate of climb that does so? The departure is GO only if the "
+        f"at {airspeed_kmh} km/h true airspeed with a tailwind of {tailwind_kt} kt, towards a "
+        f"cruise at {draw.integer(10_000, 14_000, 1000):,} ft. What is the least rate of climb "
+        f"that passes at least {margin_ft:,} ft above each of the three marked summits? Use 1 NM = "
+        f"{KM_PER_NM} km and 1 ft = {M_PER_FT} m. The departure is GO only if the "
         f"{able_m_s} m/s that the aircraft can hold is enough.",
         f"From {field_ft:,} ft, the summits need {', '.join(f'{g:.0f}' for g in gradients)} ft per "
         f"NM, so the one of {top_ft:,} ft at {distance_nm:g} NM decides. At a ground speed of "
