@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from avbench_async.api.catalog import PromptCatalog
 from avbench_async.errors import require_extra
 from avbench_async.report import Summary
-from avbench_async.report.csv_file import as_text
+from avbench_async.report.csv_file import as_cell
 from avbench_async.store.plan import Plan
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class BenchmarkResults:
         with Path(path).open("w", encoding="utf-8", newline="") as file:
             table = csv.writer(file, lineterminator="\n")
             table.writerow(["model", *_METRICS])
-            table.writerows([as_text(name), *row.values()] for name, row in self._metrics.items())
+            table.writerows([as_cell(name), *row.values()] for name, row in self._metrics.items())
 
     def to_json(self, path: str | os.PathLike[str]) -> None:
         Path(path).write_text(json.dumps(self._metrics, indent=2) + "\n", encoding="utf-8")
