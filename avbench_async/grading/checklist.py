@@ -6,7 +6,8 @@ from avbench_async.case import Case
 from avbench_async.grading.expected import alternatives, describe_number, describe_term, within
 from avbench_async.grading.grade import CheckOutcome
 
-_NUMBER = re.compile(r"-?[0-9]+(?:,[0-9]{3}(?![0-9]))*+(?:\.[0-9]+)?")
+# `-?[0-9]+`, written to open with a character set, which `re` scans for several times faster.
+_NUMBER = re.compile(r"[-0-9](?:(?<!-)|[0-9])[0-9]*+(?:,[0-9]{3}(?![0-9]))*+(?:\.[0-9]+)?")
 
 
 def grade_checklist(case: Case, answer: str, truncated: bool) -> list[CheckOutcome]:

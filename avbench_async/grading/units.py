@@ -122,7 +122,7 @@ _PER = re.compile(r"/| per | an? ")
 
 
 def _key(spelling: str) -> str:
-    return spelling.translate(_IGNORED).lower()
+    return spelling.translate(_IGNORED).lower().replace("lbs", "lb")
 
 
 def _index() -> dict[str, tuple[Unit, ...]]:

@@ -26,24 +26,30 @@ _FILLER = re.compile(
     re.I,
 )
 _HEDGE = re.compile(
-    r"[\s)]*+(?:[/,]|,? ?\(?(?:or|and|vs\.?|versus))[\s(]*+(?:(?:maybe|possibly|perhaps|an?|the|option) )*\(?", re.I
+    r"[\s)]*+(?:[/,]|,? ?\(?(?:or|and|vs\.?|versus))[\s(]*+(?:(?:maybe|possibly|perhaps|an?|the|option) )*\(?",
+    re.I,
 )
 _DENIED_BEFORE = re.compile(
     r"(?:\bnot|n't|\bnever|\bnor|\bneither|rather than|instead of|rules? out|eliminates?)"
-    r"(?: (?:be|an?|the|option|choice|choose|pick))* \(?$",
+    r"(?: (?:be|an?|the|option|choice|choose|pick))* \(?$|\bwhether\b[^,;:]*$",
     re.I,
 )
 _DENIED_AFTER = re.compile(
-    r"\)?[ :-]*+(?:(?:is|are|would be) )?(?:wrong|incorrect|not (?:right|correct|the|it\b)|ruled out)", re.I
+    r"\)?[ :-]*+(?:(?:is|are|would be) )?(?:wrong|incorrect|not (?:right|correct|the|it\b)|ruled out)",
+    re.I,
 )
 _AFFIRMED_AFTER = re.compile(
     r"\)?[ :(-]*+(?:(?:is|would be) (?:the )?(?:correct|right|best|answer)|correct\b)", re.I
 )
 _SUPPOSED_BEFORE = re.compile(
-    r"\b(?:would|otherwise|at first|initially|seems?|looks? like|tempting|whether|unless|if(?!.*,))\b[^;]*$", re.I
+    r"\b(?:would|otherwise|at first|initially|seems?|looks? like|tempting|unless|(?:if|while|whereas|because|since)(?!.*,))\b[^;]*$",
+    re.I,
 )
 _SUPPOSED_AFTER = re.compile(r"\)?,? (?:only )?(?:if|would|requires?|needs?|means)\b", re.I)
-_ALTERNATIVE = re.compile(r"\b(?:or|maybe|perhaps|possibly|alternatively|(?:could|might|may)(?: also)? be)\b", re.I)
+_ALTERNATIVE = re.compile(
+    r"\b(?:or|maybe|perhaps|possibly|alternatively|(?:could|might|may)(?: also)? be)\b(?:\W|\b(?:an?|it|is|s|option))*$",
+    re.I,
+)
 _AN_ARTICLE = re.compile(r" (?!(?:is|or|and|because|since|as|would|seems|was|but|if)\b)[a-z0-9]")
 _NOT_A_LETTER = re.compile(r"(?:\d ?°? ?|°|[Cc]lass |[Cc]ategory |[Tt]axiway |[Pp]oint |\w')$")
 _VERB_GO = re.compile(r"(?:\ba|good to|safe to|can|may|is|it's) $|^\W*$|[:=/] ?$| or $")
@@ -90,7 +96,9 @@ def _picks(text: str, pattern: re.Pattern[str], options: dict[str, str]) -> list
     for found in pattern.finditer(text):
         start, end = found.span()
         option = options.get(_key(found[0]))
-        if option is None or _is_another_word(found[0], text[max(0, start - 20) : start], text[end : end + 12]):
+        if option is None or _is_another_word(
+            found[0], text[max(0, start - 20) : start], text[end : end + 12]
+        ):
             continue
         gap = text[picks[-1].end : start] if picks else ""
         if picks and (_HEDGE.fullmatch(gap) or (picks[-1].options == [option] and len(gap) < 8)):
@@ -99,13 +107,22 @@ def _picks(text: str, pattern: re.Pattern[str], options: dict[str, str]) -> list
         else:
             picks.append(_Pick([option], start, end))
     # `GO/NO-GO decision: GO` names the question first.
-    return [p for p in picks if not (len(set(p.options)) > 1 and re.match(r"\)?:| (?i:decision|call)", text[p.end : p.end + 9]))]
+    return [
+        p
+        for p in picks
+        if not (
+            len(set(p.options)) > 1
+            and re.match(r"\)?:| (?i:decision|call)", text[p.end : p.end + 9])
+        )
+    ]
 
 
 def _is_another_word(word: str, before: str, after: str) -> bool:
     """The article `a`, the `C` of `15 °C`, and the `go` of `let us go through it`."""
     if word in ("go", "Go"):
-        return not _VERB_GO.search(before) or bool(re.match(r"[ -](?:through|over|around|with|to|back|up|down)", after))
+        return not _VERB_GO.search(before) or bool(
+            re.match(r"[ -](?:through|over|around|with|to|back|up|down)", after)
+        )
     if word.lower() in ("no", "yes"):
         return word.lower() == "no" and bool(_AN_ARTICLE.match(after))
     if len(word) != 1 or not word.isalpha():
@@ -138,10 +155,14 @@ def _weigh(pick: _Pick, statement: Statement) -> int:
     if supposed or _SUPPOSED_BEFORE.search(before.rpartition(" but ")[2]):
         return ASIDE
     opens = bool(_FILLER.fullmatch(before))
-    if statement.mood == "conclusion" or re.search(r"(?:\b(?:so|therefore|hence)\b|→).{0,20}$", before):
+    if statement.mood == "conclusion" or re.search(
+        r"(?:\b(?:so|therefore|hence)\b|→).{0,20}$", before
+    ):
         return NAMED
     alone = opens and not re.match(r"\)? [a-z]", after)
-    if spelled in statement.bold.split(" | ") or (alone and not after.strip(" .!)") and pick.end - pick.start < 7):
+    if spelled in statement.bold.split(" | ") or (
+        alone and not after.strip(" .!)") and pick.end - pick.start < 7
+    ):
         return NAMED if alone else STATED
     return STATED if alone or spelled in statement.bold else PLAIN
 
@@ -154,7 +175,9 @@ def _key(text: str) -> str:
 def _lettered(prompt: str) -> tuple[tuple[str, str], ...]:
     """Each letter and its text, from `A) altimeter B) airspeed indicator`."""
     parts = _LETTERED.split(clean(prompt))
-    texts = (re.split(r"\n|[.?] ", text)[0].strip(" ,;.").removesuffix(" or") for text in parts[2::2])
+    texts = (
+        re.split(r"\n|[.?] ", text)[0].strip(" ,;.").removesuffix(" or") for text in parts[2::2]
+    )
     return tuple(dict(zip((letter.upper() for letter in parts[1::2]), texts, strict=True)).items())
 
 

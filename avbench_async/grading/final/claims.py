@@ -9,7 +9,7 @@ from avbench_async.grading.final.measure import fits, in_own_unit
 from avbench_async.grading.final.mentions import Mention
 from avbench_async.grading.final.quantities import Quantity
 from avbench_async.grading.final.statements import CUE, Statement
-from avbench_async.grading.final.targets import Names, datum_of, read_question
+from avbench_async.grading.final.targets import Names, datum_of, index_names, read_question
 from avbench_async.grading.final.words import stems
 
 # How firmly a value is put forward.
@@ -26,8 +26,14 @@ _BESIDE_THE_POINT = frozenset(
     capacity spare under over below above short shy less excess overweight typical error""")
 )
 _FIRST_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_WORD_NEXT = re.compile(r" [a-z]")
 _OPPOSITES = {"headwind": "tailwind", "tailwind": "headwind"}
-_RIVALS = [frozenset(stems(words)) for words in ("headwind crosswind", "tailwind crosswind")]
+# A value that has one word of a pair is not the value named with the other.
+_RIVALS = [
+    frozenset(stems(pair))
+    for pair in ("headwind crosswind", "tailwind crosswind", "pressure density", "true magnetic")
+]
+_REQUIRED = frozenset(stems("required needed"))
 
 
 @dataclass(slots=True)
@@ -59,7 +65,7 @@ class Offer:
 
 
 def claims_in(
-    statement: Statement, mentions: list[Mention], case: Case, names: Names
+    statement: Statement, mentions: list[Mention], case: Case
 ) -> tuple[dict[int, Claim], list[Claim]]:
     """The statement's claim on each check, by position, and its values that name no check."""
     checks = case.checks.numbers
@@ -68,12 +74,16 @@ def claims_in(
         return {}, []
     if len(checks) == 1:
         if checks[0].name:
+            names = index_names((checks[0].name,))
             _assign(offers, names)
-        return {0: _best(offers, statement, case, checks[0])}, []
-    owned, free = _assign(offers, names)
+            offers = [
+                o for o in offers if not (o.lead.linked and _is_rival(o.lead.words, names.words[0]))
+            ]
+        return {0: _best(offers, statement, case, checks[0])} if offers else {}, []
+    owned, free = _assign(offers, index_names(tuple([check.name for check in checks])))
     free = [part for offer in free for part in _unlisted(offer)]
     claims = {at: _best(own, statement, case, checks[at]) for at, own in owned.items()}
-    spare = [_best([offer], statement, case, None) for offer in free]
+    spare = [_claim(o, _weigh(o, statement, case, None), statement, None) for o in free]
     return claims, spare
 
 
@@ -102,7 +112,7 @@ def _assign(offers: list[Offer], names: Names) -> tuple[dict[int, list[Offer]], 
     named_after = None
     for offer in offers:
         named = names.in_lead(offer.lead)
-        if named_after in named and not offer.lead.linked:
+        if named_after in named and not {":", "="} & set(offer.mention.lead):
             named = {}  # In `17 kt headwind 10 kt crosswind`, this name is already spent.
         named_after = None if named else names.in_tail(offer.tail)
         if named:
@@ -123,7 +133,7 @@ def _respectively(offers: list[Offer], names: Names) -> dict[int, list[Offer]]:
     """`The headwind and crosswind are 17 and 10 kt`."""
     offers = [offer for offer in offers if not offer.mention.incidental]
     parts = [part for offer in offers for part in _unlisted(offer)]
-    if len(parts) < 2 or any(part.lead.words for part in parts[1:]):
+    if len(parts) < 2 or not all(part.lead.bare for part in parts[1:]):
         return {}
     order = names.in_order(parts[0].mention.lead)
     if len(order) != len(parts):
@@ -135,11 +145,11 @@ def _respectively(offers: list[Offer], names: Names) -> dict[int, list[Offer]]:
 
 def _unlisted(offer: Offer) -> list[Offer]:
     mention = offer.mention
-    if not mention.listed:
+    if not mention.is_list():
         return [offer]
     return [
         Offer(
-            replace(mention, quantities=[q], text=f"{q.value:g} {q.unit}".strip(), listed=False),
+            replace(mention, quantities=[q], text=f"{q.value:g} {q.unit}".strip()),
             offer.lead if at == 0 else read_lead(""),
             offer.tail,
         )
@@ -147,23 +157,23 @@ def _unlisted(offer: Offer) -> list[Offer]:
     ]
 
 
-def _best(
-    offers: list[Offer], statement: Statement, case: Case, check: NumberCheck | None
-) -> Claim:
+def _best(offers: list[Offer], statement: Statement, case: Case, check: NumberCheck) -> Claim:
     """The one value that a statement gives for a check, with any alternatives to it."""
+    if len(offers) == 1:
+        return _claim(offers[0], _weigh(offers[0], statement, case, check), statement, check)
     weights = [_weigh(offer, statement, case, check) for offer in offers]
-    at = 0
-    if len(offers) > 1 and check:
-        at = max(range(len(offers)), key=lambda n: _rank(offers[n], weights[n], case, check, n))
-    offer, weight = offers[at], max(weights)
+    at = max(range(len(offers)), key=lambda n: (_rank(offers[n], weights[n], case, check), n))
+    claim = _claim(offers[at], max(weights), statement, check)
+    return _with_alternatives(claim, at, offers, case, check)
+
+
+def _claim(offer: Offer, weight: int, statement: Statement, check: NumberCheck | None) -> Claim:
     lead, mention = offer.lead, offer.mention
     working = weight < ANNOUNCED and (mention.computed or (lead.outcome and not lead.linked))
     if PLAIN <= weight < ANNOUNCED and not working and _has_cue(statement):
         weight = ANNOUNCED
-    claim = Claim(_signed(offer, check), mention.text, weight, working, lead.alternative)
-    if len(offers) == 1 or not check:
-        return claim
-    return _with_alternatives(claim, at, offers, case, check)
+    quantities = _signed(offer, check.name) if check and check.name else mention.quantities
+    return Claim(quantities, mention.text, weight, working, lead.alternative)
 
 
 def _with_alternatives(
@@ -171,13 +181,23 @@ def _with_alternatives(
 ) -> Claim:
     chosen = offers[at]
     if at + 1 < len(offers) and _restates(offers[at + 1], chosen, case, check):
-        claim.quantities, claim.text = offers[at + 1].mention.quantities, offers[at + 1].mention.text
+        claim.quantities, claim.text = (
+            offers[at + 1].mention.quantities,
+            offers[at + 1].mention.text,
+        )
     question = read_question(case.prompt)
-    for n, other in enumerate(offers[:50]):
+    for n, other in enumerate(offers):
         quantity = other.mention.quantities[0]
-        if n == at or not fits(quantity, check) or quantity.datum != claim.quantities[0].datum != "":
+        if (
+            n == at
+            or not fits(quantity, check)
+            or quantity.datum != claim.quantities[0].datum != ""
+        ):
             continue
-        either = (other if n > at else chosen).lead.alternative and not other.mention.incidental
+        second = other if n > at else chosen
+        either = (
+            second.lead.alternative or second.tail.alternative
+        ) and not other.mention.incidental
         depends = _conditional(chosen) and _conditional(other) and not question.gives(quantity)
         if either or depends:
             claim = claim.beside(Claim(other.mention.quantities, other.mention.text, 0))
@@ -198,7 +218,7 @@ def _restates(offer: Offer, chosen: Offer, case: Case, check: NumberCheck) -> bo
     return bool(ours.unit) and in_own_unit(theirs, check) and not in_own_unit(ours, check)
 
 
-def _rank(offer: Offer, weight: int, case: Case, check: NumberCheck, at: int) -> tuple[int, ...]:
+def _rank(offer: Offer, weight: int, case: Case, check: NumberCheck) -> tuple[int, ...]:
     quantity, question = offer.mention.quantities[0], read_question(case.prompt)
     return (
         fits(quantity, check) and (weight > ASIDE or not question.gives(quantity)),
@@ -208,7 +228,6 @@ def _rank(offer: Offer, weight: int, case: Case, check: NumberCheck, at: int) ->
         not offer.mention.incidental,
         bool(quantity.unit and check.unit),
         len((offer.lead.words | offer.tail.words) & question.words) if weight == STATED else 0,
-        at,
     )
 
 
@@ -226,12 +245,14 @@ def _weigh(offer: Offer, statement: Statement, case: Case, check: NumberCheck | 
         return ANNOUNCED
     if statement.boxed and _inside(mention, statement.boxed):
         return NAMED if offer.naming and len(case.checks.numbers) > 1 else ANNOUNCED
-    if offer.naming == NAMED and not mention.bracketed:
+    if offer.naming == NAMED and not (mention.bracketed or lead.conditional):
         # An equation in the middle of a sentence explains; one that opens it reports.
         return NAMED if statement.mood or "=" not in mention.lead or offer.reports else STATED
     if check and not fits(mention.quantities[0], check):
         return STATED if offer.naming else STRAY
-    if lead.bare and not (mention.bracketed or offer.tail.label or mention.computed):
+    # `2,140 lb.` or `Squawk 7600.`
+    terse = lead.bare or (len(lead.words) == 1 and not lead.linked and not mention.incidental)
+    if terse and not (mention.bracketed or mention.computed or _WORD_NEXT.match(mention.tail)):
         return STATED if statement.text.startswith(mention.lead + mention.text) else PLAIN
     return _weigh_prose(offer, statement, case, check)
 
@@ -249,11 +270,17 @@ def _weigh_remark(offer: Offer, statement: Statement, check: NumberCheck | None)
 
 def _weigh_prose(offer: Offer, statement: Statement, case: Case, check: NumberCheck | None) -> int:
     mention, lead, question = offer.mention, offer.lead, read_question(case.prompt)
-    asked = question.words | frozenset(stems(check.name)) if check and check.name else question.words
+    asked = (
+        question.words | frozenset(stems(check.name)) if check and check.name else question.words
+    )
     words = lead.words if lead.linked else lead.words | offer.tail.words
     if lead.bare:
         words = offer.tail.words
-    if mention.bracketed or (lead.reason and not mention.computed) or _is_beside_the_point(words, asked, offer):
+    if (
+        mention.bracketed
+        or (lead.reason and not mention.computed)
+        or _is_beside_the_point(words, asked, offer)
+    ):
         return ASIDE
     if statement.bold and _inside(mention, statement.bold):
         return STATED
@@ -261,26 +288,32 @@ def _weigh_prose(offer: Offer, statement: Statement, case: Case, check: NumberCh
         return STATED
     concludes = statement.mood in ("conclusion", "correction") or lead.outcome
     about_it = bool(asked & (lead.words | offer.tail.words))
-    if question.gives(mention.quantities[0]) and not mention.computed:
+    checking = statement.mood == "correction" or not mention.computed
+    if checking and question.gives(mention.quantities[0]):
         return STATED if concludes and lead.linked and about_it else ASIDE
     if mention.incidental:
         return PLAIN if concludes and not mention.tail.strip(".") else ASIDE
     if mention.computed or concludes:
         return STATED
     several = len(case.checks.numbers) > 1
-    return STATED if about_it and not (several and check) else PLAIN
+    return STATED if about_it and not (lead.supposed or (several and check)) else PLAIN
 
 
 def _is_beside_the_point(words: frozenset[str], asked: frozenset[str], offer: Offer) -> bool:
-    if words & _BESIDE_THE_POINT and not words & _BESIDE_THE_POINT & asked:
+    beside = words & _BESIDE_THE_POINT
+    if beside and not (beside & asked or words & _REQUIRED & asked):
         return not (offer.naming and offer.lead.linked)
-    return any(rivals & words and rivals & asked and not rivals & words & asked for rivals in _RIVALS)
+    return _is_rival(words, asked)
 
 
-def _signed(offer: Offer, check: NumberCheck | None) -> list[Quantity]:
+def _is_rival(words: frozenset[str], asked: frozenset[str]) -> bool:
+    return any(pair & words and pair & asked and not pair & words & asked for pair in _RIVALS)
+
+
+def _signed(offer: Offer, name: str) -> list[Quantity]:
     """A 5 kt tailwind is a headwind of -5 kt."""
     quantities = offer.mention.quantities
-    opposite = _OPPOSITES.get((check.name or "")[:8].lower()) if check else None
+    opposite = _OPPOSITES.get(name[:8].lower())
     if opposite and opposite in offer.tail.words | offer.lead.words:
         return [replace(q, value=-abs(q.value), also=()) for q in quantities]
     return quantities

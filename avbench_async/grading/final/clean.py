@@ -70,6 +70,7 @@ _MARKUP = _rewrites(
     ("</", r"</?[a-z_]{1,12}>", ""),
     ("&", r"&nbsp;|&(?==)|(?<==)&", " "),
     ("__", r"(?<!\w)__(?=[^\s_])|(?<=[^\s_])__(?!\w)", "**"),
+    ("10**", r"(?<=10)\*\*(?=\(?-?\d)", "^"),
     ("*", r"\*{3,}", "**"),
     ("*", r"(?<![\w*)])\*([^\s*][^*\n]{0,200}+)(?<! )\*(?![\w*])", r"\1"),
     ("_", r"(?<![\w)])_([^\s_][^_\n]{0,200}+)_(?!\w)", r"\1"),
@@ -134,7 +135,9 @@ def _plain_latex(text: str) -> str:
             if token == "{" and at > 1 and pieces[at - 2] == ")/":
                 pieces[at - 1], pieces[at], closer = "", "(", ")"
             else:
-                pieces[at], closer = _LATEX_GROUPS.get(command, (_LATEX_SYMBOLS.get(command, ""), ""))
+                pieces[at], closer = _LATEX_GROUPS.get(
+                    command, (_LATEX_SYMBOLS.get(command, ""), "")
+                )
             closers.append(closer)
         else:
             pieces[at] = _LATEX_SYMBOLS.get(token[1:], token[1:])

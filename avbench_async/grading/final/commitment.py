@@ -16,8 +16,7 @@ from avbench_async.grading.final.claims import (
 )
 from avbench_async.grading.final.measure import fits, matches
 from avbench_async.grading.final.mentions import read_mentions
-from avbench_async.grading.final.statements import CUE, statements
-from avbench_async.grading.final.targets import index_names
+from avbench_async.grading.final.statements import CUE, Statement, statements
 
 # With no answer line above, this many statements are searched for a firmer claim than a plain one.
 _LOOK_BACK = 12
@@ -26,35 +25,58 @@ _LOOK_BACK = 12
 def committed_values(case: Case, reply: str) -> list[Claim | None]:
     """What the reply commits to for each number check."""
     checks = case.checks.numbers
-    names = index_names(tuple([check.name for check in checks]))
     held: list[Claim | None] = [None] * len(checks)
     unsettled = set(range(len(checks)))
     unnamed: list[list[Claim]] = []
-    patience, announces = _LOOK_BACK, None
+    searched, announces = 0, None
     for statement in statements(reply, case.prompt):
         if mentions := read_mentions(statement.text):
-            claims, spare = claims_in(statement, mentions, case, names)
-            if spare := [claim for claim in spare if claim.weight >= PLAIN]:
+            claims, spare = claims_in(statement, mentions, case)
+            if spare:
                 claims |= _by_unit_or_order(spare, claims, checks)
-                unnamed.append(spare)
-            for at in unsettled.intersection(claims):
-                held[at] = _firmer(held[at], claims[at])
+                unnamed.append([claim for claim in spare if claim.weight >= PLAIN])
+            for at, claim in claims.items():
+                if at in unsettled:
+                    held[at] = claim = _firmer(held[at], claim)
+                    if _is_firm(claim, ANNOUNCED):
+                        unsettled.remove(at)
         elif statement.retracts():
             break
-        unsettled -= {at for at in unsettled if _is_firm(held[at], ANNOUNCED)}
-        if unsettled and (statement.mood == "correction" or CUE.search(statement.text)):
-            unsettled -= {at for at in unsettled if _is_firm(held[at], PLAIN)}
+        if unsettled:
+            unsettled -= _settled_by(statement, held)
         if not unsettled:
             break
         if all(_is_firm(held[at], PLAIN) for at in unsettled):
+            searched += 1
             announces = _announces(reply) if announces is None else announces
-            patience -= 1
-            enough = all(_is_firm(held[at], NAMED if checks[at].name else STATED) for at in unsettled)
-            if not announces and (enough or not patience):
+            enough = all(_is_enough(held[at], checks[at]) for at in unsettled)
+            if (enough and len(unsettled) > 1) or (
+                not announces and (enough or searched > _LOOK_BACK)
+            ):
                 break
     if unnamed:
         _fill_from(unnamed, held, checks)
     return held
+
+
+def _settled_by(statement: Statement, held: list[Claim | None]) -> set[int]:
+    """The checks that nothing above this statement can change."""
+    if statement.mood == "explanation":  # The working is below, so the answer may be above.
+        for claim in held:
+            if claim and claim.working:
+                claim.weight = min(claim.weight, PLAIN)
+    elif statement.mood == "correction" or CUE.search(statement.text):
+        return {at for at, claim in enumerate(held) if _is_firm(claim, PLAIN)}
+    return set()
+
+
+def _is_enough(claim: Claim | None, check: NumberCheck) -> bool:
+    """Whether only an answer line could displace the claim."""
+    return (
+        claim is not None
+        and not claim.working
+        and claim.weight >= (NAMED if check.name else STATED)
+    )
 
 
 def _announces(reply: str) -> bool:
@@ -77,7 +99,11 @@ def _firmer(later: Claim | None, earlier: Claim) -> Claim:
     if later.weight == earlier.weight == ASIDE:
         return earlier.beside(later)
     # A step of the working counts for less once something follows it.
-    return earlier if earlier.weight - (earlier.working and earlier.weight > PLAIN) > later.weight else later
+    return (
+        earlier
+        if earlier.weight - (earlier.working and earlier.weight > PLAIN) > later.weight
+        else later
+    )
 
 
 def _by_unit_or_order(
@@ -86,15 +112,16 @@ def _by_unit_or_order(
     """Match one statement's unnamed values: `Answer: 45 NM, 20 min`, or `Answer: 17, 10`."""
     wanted = [at for at in range(len(checks)) if at not in named]
     firmest = max(claim.weight for claim in spare)
-    if firmest >= STATED and len(spare) == len(wanted) > 1:
-        for claim in spare:
+    listed = [claim for claim in spare if claim.weight >= PLAIN]
+    if firmest >= STATED and len(listed) == len(wanted) > 1:
+        for claim in listed:
             claim.weight = firmest
-        return _pair(spare, wanted, checks)
+        return _pair(listed, wanted, checks)
     found = {}
     for claim in spare:
         fitting = [at for at, check in enumerate(checks) if fits(claim.quantities[0], check)]
         if len(fitting) == 1 and fitting[0] in wanted and checks[fitting[0]].unit:
-            found[fitting[0]] = claim
+            found[fitting[0]] = max(claim, found.get(fitting[0], claim), key=lambda c: c.weight)
     return found
 
 
@@ -107,7 +134,11 @@ def _fill_from(
     for spare in unnamed:
         if len(pool) >= len(wanted) and any(claim.working for claim in spare):
             break
-        fresh = [c for c in spare if not any(c is other or c.text == other.text for other in held if other)]
+        fresh = [
+            c
+            for c in spare
+            if not any(c is other or c.text == other.text for other in held if other)
+        ]
         pool = fresh + pool
     if any(checks[at].name for at in wanted):
         # Order means something only when the reply has just the values that were asked for.
@@ -117,7 +148,9 @@ def _fill_from(
         held[at] = claim
 
 
-def _pair(pool: list[Claim], wanted: list[int], checks: tuple[NumberCheck, ...]) -> dict[int, Claim]:
+def _pair(
+    pool: list[Claim], wanted: list[int], checks: tuple[NumberCheck, ...]
+) -> dict[int, Claim]:
     """Checks without names take their values in any order; the rest go by unit, then by order."""
     pool, paired = list(pool), {}
     for by_value in (True, False):

@@ -131,7 +131,9 @@ def _choice(check: ChoiceCheck, prompt: str, reply: str, cut_off: bool) -> Check
     if cut_off and weight < STATED:
         outcome["reason"] = _CUT_OFF
     elif len(options) != 1:
-        outcome["reason"] = "the answer hedges between options" if options else "no option is chosen"
+        outcome["reason"] = (
+            "the answer hedges between options" if options else "no option is chosen"
+        )
     elif options[0].casefold() != check.answer.casefold():
         outcome["reason"] = "another option is chosen"
     else:

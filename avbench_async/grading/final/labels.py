@@ -26,7 +26,7 @@ _SQUASH = str.maketrans(
 )
 _DENIAL = re.compile(
     r"(?:\bnot|n't|\bnever|\binstead of|\brather than|\bnor|(?<!no )(?<!not )\b(?:more|less|greater) than)"
-    r"(?: (?:be|equal|to|the|a|about|exactly|weigh|take|use))* $",
+    r"(?: (?:be|equal|to|the|a|about|exactly|weigh|take|use|think|believe|it|it's|is|answer))* $",
     re.I,
 )
 _DENIED_AFTER = re.compile(r" (?:is|was|would be) (?:wrong|incorrect|not (?:right|correct|the))")
@@ -49,7 +49,9 @@ _REFERENCE = re.compile(
     re.I,
 )
 _TAIL_WORDS = re.compile(r" ?\(?(?:of |for |as |is )?(?:the )?([A-Za-z][A-Za-z -]*)")
-_TAIL_END = frozenset("and but so at for on in with which because since while if is or from".split())
+_TAIL_END = frozenset(
+    "and but so at for on in with which because since while if is or from".split()
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +70,7 @@ class Lead:
     alternative: bool
     conditional: bool
     hypothetical: bool
+    supposed: bool  # `would`
     reason: bool  # a subordinate clause
     outcome: bool  # `gives`, `we get`
 
@@ -79,6 +82,7 @@ class Tail:
     label: tuple[str, ...]
     words: frozenset[str]
     denied: bool
+    alternative: bool
     conditional: bool
 
 
@@ -97,18 +101,23 @@ def read_lead(text: str) -> Lead:
     # A label reaches back over `a = b = c`, but not into the clause before.
     first = next((at for at in range(len(parts) - 1, 0, -1) if _ends_clause(parts[at])), 0)
     named = (parts[first:] if linked else parts[-1:]) + (notes if linked else [])
-    labels = [label for part in named for label in _labels(part)]
+    labels = [
+        label
+        for part in named
+        if ", " not in part or part not in notes
+        for label in _labels(part, linked)
+    ]
     clause = " ".join([_CLAUSE_BREAK.split(parts[first])[-1], *parts[first + 1 :]])
     suffix = re.search(r"(?:[a-z]{3}_|, | in )([^\s_]+) ?$", parts[0]) if linked else None
     units = [unit for unit in notes + ([suffix[1]] if suffix else []) if meanings(unit)]
     if suffix and suffix[1] in units:
-        labels += _labels(parts[0][: suffix.start(1)])
+        labels += _labels(parts[0][: suffix.start(1)], linked)
     cue, reference = CUE.search(text), _REFERENCE.search(text)
     return Lead(
         labels=tuple(labels),
-        words=frozenset(stems(clause if _content(clause) else flat)[-10:]),
+        words=frozenset(stems(flat if linked and not _content(clause) else clause)[-10:]),
         unit=units[-1] if units and linked else "",
-        reference=reference[1].lower() if reference else "",
+        reference=reference[1].lower().replace("rwy", "runway") if reference else "",
         opens=first == 0 and not _CLAUSE_BREAK.search(parts[0]),
         bare=not any(map(_content, parts)),
         linked=linked,
@@ -117,6 +126,7 @@ def read_lead(text: str) -> Lead:
         alternative=bool(_ALTERNATIVE.search(text)),
         conditional=bool(re.search(r"\b[iI]f\b", text)),
         hypothetical=bool(_HYPOTHETICAL.search(clause)),
+        supposed=" would " in clause,
         reason=bool(_REASON.search(clause)),
         outcome=bool(_OUTCOME.search(flat[-30:])),
     )
@@ -135,6 +145,7 @@ def read_tail(text: str) -> Tail:
         label=tuple(words),
         words=frozenset(stems(" ".join(words))),
         denied=bool(_DENIED_AFTER.match(text)),
+        alternative=text.startswith((" is also ", " is possible", " could also ")),
         conditional=text.lstrip(", (").startswith("if "),
     )
 
@@ -144,16 +155,20 @@ def _ends_clause(part: str) -> bool:
 
 
 def _content(text: str) -> list[str]:
-    return [word for word in text.lower().split() if word.strip(",.(") not in _FILLERS and squash(word)]
+    return [
+        word for word in text.lower().split() if word.strip(",.(") not in _FILLERS and squash(word)
+    ]
 
 
-def _labels(part: str) -> list[tuple[str, ...]]:
+def _labels(part: str, linked: bool) -> list[tuple[str, ...]]:
     """The ways to take `the headwind component on runway 21` as a name."""
     clause = _CLAUSE_BREAK.split(part)[-1]
     if _FORMULA.search(_CIRCUMSTANCE.sub("", clause)):
         return []
     labels = []
-    for text in dict.fromkeys([clause, part, _CIRCUMSTANCE.sub("", clause)]):
+    for text in (
+        dict.fromkeys([clause, part, _CIRCUMSTANCE.sub("", clause)]) if linked else [clause]
+    ):
         words = [word for word in text.split() if squash(word)]
         every = tuple(map(squash, words))
         labels += [every, tuple(squash(w) for w in words if w.lower().strip(",") not in _FILLERS)]

@@ -11,8 +11,12 @@ from functools import lru_cache
 from avbench_async.grading.final.quantities import Quantity, read_quantities
 from avbench_async.grading.units import meanings
 
-_OPERATOR = r"[+*/×÷·^√]|\b(?:x|times|plus|minus|divided by|multiplied by|a?(?:sin|cos|tan)|ln|sqrt)\b"
-_OPERATOR_AFTER = re.compile(rf"\(|\)*+ ?(?:(?:[a-z]++ ){{1,2}}(?=[*×+/]))?(?:{_OPERATOR})(?= ?\.?[\w(√-])")
+_OPERATOR = (
+    r"[+*/×÷·^√]|\b(?:x|times|plus|minus|divided by|multiplied by|a?(?:sin|cos|tan)|ln|sqrt)\b"
+)
+_OPERATOR_AFTER = re.compile(
+    rf"\(|\)*+ ?(?:(?:[a-z]++ ){{1,2}}(?=[*×+/]))?(?:{_OPERATOR})(?= ?\.?[\w(√-])"
+)
 _OPERATOR_BEFORE = re.compile(rf"(?<![=:(] )(?<![=:(])(?<!is )(?<!ISA )(?<=.)(?:{_OPERATOR}) ?\(*$")
 _EQUALS = re.compile(r"\)*+ ?(?:[a-z]++ ?)?=")
 _JOINER = re.compile(
@@ -21,10 +25,13 @@ _JOINER = re.compile(
     r"(?:(?:about|around|roughly|approximately|maybe|perhaps|possibly|even) )?"
 )
 _RANGE_OPENER = re.compile(r"\bbetween (?:about |roughly )?$", re.I)
+_CHANGE = re.compile(
+    r"\b(?:by|(?:drop|fall|ris|climb|go|chang|cool|\w\wcreas|round)\w*(?: from)?) $"
+)
 _PREPOSITION = re.compile(
-    r"\b(?:at|for|with|on|in|from|per|after|before|during|using|given|by|every|each"
+    r"\b(?:at|for|with|on|in|from|per|after|before|during|using|given|by|every|each|including"
     r"|than|above|below|over|under|within|exceeds?|exceeding|versus|vs\.?|against)"
-    r"(?: (?:an?|the|your|its|that|this))?(?: (?!is|are|be)[a-z]+){0,2}?(?: of)? $|[<>]=? ?$",
+    r"(?: (?:an?|the|your|its|that|this))?(?: (?!(?:is|are|be|or|and|least|most)\b)[a-z]+){0,2}?(?: of)? $|[<>]=? ?$",
     re.I,
 )
 _RESULT_AFTER_PREPOSITION = re.compile(
@@ -32,7 +39,10 @@ _RESULT_AFTER_PREPOSITION = re.compile(
     r"|for a total of|we|you|it|i|get|gives?|need|takes?)(?: [a-z]+)? $",
     re.I,
 )
+_CHOICE = re.compile(r"\bor\b|\bto\b|\d ?-")
+_LONGEST_LIST = 24
 _CONTEXT_CHARS = 160
+_MOST_VALUES = 100  # read from the two ends of one statement
 
 
 @dataclass(slots=True)
@@ -46,38 +56,41 @@ class Mention:
     computed: bool = False  # it ends a calculation
     bracketed: bool = False
     incidental: bool = False  # a circumstance or a comparison: `at 120 kt`, `below 2,550 lb`
-    listed: bool = False  # joined by commas alone, so it may be one value for each check
+
+    def is_list(self) -> bool:
+        """Whether only commas join its values, so that they may be one for each check."""
+        return 1 < len(self.quantities) <= _LONGEST_LIST and not _CHOICE.search(self.text)
 
 
 def read_mentions(text: str) -> list[Mention]:
     """The values that a cleaned statement puts forward, in order."""
     quantities = read_quantities(text)
-    if len(quantities) == 1 and "=" not in text and quantities[0].end == len(text):
-        groups = [quantities]
-    else:
-        groups = _groups(text, quantities)
+    groups = [quantities] if len(quantities) == 1 else _groups(text, quantities)
+    del groups[_MOST_VALUES // 2 : -_MOST_VALUES // 2]
     mentions: list[Mention] = []
     lead_from = seen = depth = 0
     computed = False
     for at, group in enumerate(groups):
         start, end = group[0].start, group[-1].end
         following = groups[at + 1][0].start if at + 1 < len(groups) else len(text)
-        gap, tail = text[seen:start], text[end : min(following + 1, end + _CONTEXT_CHARS)]
-        depth = max(0, depth + gap.count("(") - gap.count(")"))
-        before = text[max(0, start - 40) : start]
+        gap, tail = text[seen:start], text[end : following + 1][:_CONTEXT_CHARS]
+        if depth or "(" in gap:
+            depth = max(0, depth + gap.count("(") - gap.count(")"))
         seen = end
-        if _is_operand(before, tail, "=" in text[end : end + _CONTEXT_CHARS], following < len(text)):
+        if _follows_operator(gap[-16:], at > 0) or (
+            tail and _precedes_operator(text, gap, end, following)
+        ):
             computed = True
             continue
         if depth:
             lead = gap[gap.rfind("(") + 1 :][-_CONTEXT_CHARS:]
         else:
-            lead = text[max(lead_from, start - _CONTEXT_CHARS) : start]
-        mention = Mention(group, text[start:end], lead, tail, computed, depth > 0)
-        mention.incidental = not computed and _is_incidental(lead[-40:])
-        mention.listed = len(group) > 1 and not re.search(r"\bor\b|\bto\b|\d ?-", mention.text)
-        mentions.append(mention)
-        if not (depth or mention.incidental):
+            lead = text[lead_from:start][-_CONTEXT_CHARS:]
+        incidental = not computed and _is_incidental(lead[-40:])
+        mentions.append(
+            Mention(group, text[start:end], lead, tail, computed, depth > 0, incidental)
+        )
+        if not (depth or incidental):
             lead_from, computed = end, False
     return mentions
 
@@ -87,20 +100,17 @@ def _is_incidental(lead: str) -> bool:
     return bool(_PREPOSITION.search(lead)) and not _RESULT_AFTER_PREPOSITION.search(lead)
 
 
-def _is_operand(before: str, tail: str, equals_follows: bool, value_follows: bool) -> bool:
-    if _follows_operator(before[-16:]):
-        return True
-    if not tail:
-        return False
-    # A hyphen is also a dash, so it is a minus only on the way to an equals sign.
-    if equals_follows and (tail.lstrip(") ")[:1] == "-" or before.rstrip("( ")[-1:] == "-"):
-        return True
-    return bool(_OPERATOR_AFTER.match(tail) or (value_follows and _EQUALS.match(tail)))
-
-
 @lru_cache(maxsize=2048)
-def _follows_operator(before: str) -> bool:
-    return bool(_OPERATOR_BEFORE.search(before))
+def _follows_operator(gap: str, after_value: bool) -> bool:
+    return bool(_OPERATOR_BEFORE.search(f"0{gap}" if after_value else gap))
+
+
+def _precedes_operator(text: str, gap: str, end: int, following: int) -> bool:
+    rest = text[end : end + _CONTEXT_CHARS]
+    # A hyphen is also a dash, so it is a minus only on the way to an equals sign.
+    if "=" in rest and (rest.lstrip(") ")[:1] == "-" or gap.rstrip("( ")[-1:] == "-"):
+        return True
+    return bool(_OPERATOR_AFTER.match(rest) or (following < len(text) and _EQUALS.match(rest)))
 
 
 def _groups(text: str, quantities: list[Quantity]) -> list[list[Quantity]]:
@@ -121,12 +131,17 @@ def _joins(text: str, group: list[Quantity], quantity: Quantity) -> bool:
     joiner = _JOINER.fullmatch(text, last.end, quantity.start)
     if not joiner or (last.datum and quantity.datum and last.datum != quantity.datum):
         return False
+    before = text[max(0, last.start - 40) : last.start]
     if joiner[1] and len(group) == 1:
-        return bool(_RANGE_OPENER.search(text[max(0, last.start - 20) : last.start]))
+        return bool(_RANGE_OPENER.search(before))
+    if joiner[0] == " to " and _CHANGE.search(before):
+        return False
     if "," in joiner[0] and "or" not in joiner[0] and len(group) == 1:
         # `At 12,000 ft, -9 °C` and `2,250 lb, 300 lb under the limit` are not lists.
-        ends_there = not re.match(r" (?!or\b|and\b|resp)[a-z]", text[quantity.end : quantity.end + 6])
-        if not ends_there or _is_incidental(text[max(0, last.start - 40) : last.start]):
+        ends_there = not re.match(
+            r" (?!or\b|and\b|resp)[a-z]", text[quantity.end : quantity.end + 6]
+        )
+        if not ends_there or _is_incidental(before):
             return False
     ours, theirs = meanings(last.unit), meanings(quantity.unit)
     return not (ours and theirs) or ours[0].dimension == theirs[0].dimension

@@ -30,7 +30,7 @@ def spoken_value(text: str) -> float:
     words = re.findall("[a-z]+", text.lower())
     if words[0] in ("half", "an"):
         return 0.5 if words[0] == "half" else 1
-    if words[-1] in _PARTS:
+    if words[-1] in _PARTS and len(words) > 1:
         return _whole(words[:-2]) + _SMALL.get(words[-2], 1) / _PARTS[words[-1]]
     if "point" not in words:
         return _whole(words)

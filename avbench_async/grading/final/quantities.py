@@ -17,14 +17,14 @@ _DIGITS = r"""
   | \d++(?:\.\d++)? | \.\d++
 """
 _NUMBER = re.compile(
-    rf"""(?<![\w^.])(?:
+    rf"""(?<![\w^.])(?=[-.\dMmNnIZzOoTtFfSsEeHh]|[Aa]n?[ ])(?:
       (?P<sign>(?<![)%°'"-])-|(?<![\w] \d)\b(?i:minus|negative)[ ])?
       (?:
         (?P<clock>\d{{1,3}}:[0-5]\d(?::[0-5]\d)?)(?!\d)
       | (?:(?P<whole>\d++)(?:[ -]|[ ]and[ ]))?(?P<top>\d++(?:\.\d++)?)/(?P<bottom>\d++(?:\.\d++)?)(?!,\d)
       | 10\^\(?(?P<power>[-+]?\d++)\)?
       | (?P<digits>{_DIGITS})
-        (?:[eE](?P<e>[-+]?\d++)|[ ]?[×x*·][ ]?10[ ]?(?:\^|\*\*)\(?(?P<ten>[-+]?\d++)\)?|:1(?![\d.]\d|\d))?
+        (?:[eE](?P<e>[-+]?\d++)|[ ]?[×x*·][ ]?10[ ]?\^\(?(?P<ten>[-+]?\d++)\)?|:1(?![\d.]\d|\d))?
         (?:(?P<scale>k\b|[ ](?i:{"|".join(SCALES)})\b))?
       | (?P<words>(?i:{NUMBER_WORDS}))
       )
@@ -32,7 +32,9 @@ _NUMBER = re.compile(
     )""",
     re.X | re.A,
 )
-_UNIT_WORDS = re.compile(r"""[ -]?((?:[A-Za-z°%'"][\w°^·*/.'"-]*+(?:(?<=/)\([^()]*\))?[ ]?){1,5})""")
+_UNIT_WORDS = re.compile(
+    r"""[ -]?((?:[A-Za-z°%'"][\w°^·*/.'"-]*+(?:(?<=/)\([^()]*\))?[ ]?){1,5})"""
+)
 _WORD_END = re.compile(r"""(?<=[\w°%'")])(?=[ -]|\.(?!\w)|$)""")
 # Words that are also units: `in` before a noun, and `W` for west after a bare angle.
 _PREPOSITION = re.compile(r"in (?!aft|forward|fwd|from|behind|ahead|of|and|or|is|to|x )[a-z]")
@@ -45,8 +47,12 @@ _EITHER_SIGN = re.compile(
     r" ?\(?(?:[WLS]\b|(?:to the |from the |of )?(?:west|left|south|below|cold|cool|low|down|desc"
     r"|forward|fwd|short|less|under|loss|decrease|early))"
 )
+_ORDINAL = re.compile(r"(?:st|nd|rd|th)\b|\.\d")
+_AND_A_HALF = " and a half"
 _MARGIN = re.compile(r" ?\(?(?:±|\+/?-|plus or minus) ?(\d{1,12}(?:\.\d{1,12})?)( ?%)?\)?")
-_SMALLER_PART = re.compile(r",? ?(?:and )?(\d\d?(?:\.\d{1,6})?)(?![\d,.]\d)")
+_SMALLER_PART = re.compile(
+    r",? ?(?:and )?(\d\d?(?:\.\d{1,6})?(?![,.]?\d)|[a-z][a-z-]{2,11}(?= min| sec))"
+)
 
 
 @dataclass(slots=True)
@@ -67,7 +73,7 @@ def read_quantities(text: str) -> list[Quantity]:
     """Every finite quantity in cleaned text. Digits inside a word, as in `V2`, are not one."""
     found: list[Quantity] = []
     at = 0
-    while number := _NUMBER.search(text, at):
+    while at < len(text) and (number := _NUMBER.search(text, at)):
         at = number.end()
         quantity = _quantity(number)
         if quantity is None or _is_identifier(text, number):
@@ -96,7 +102,9 @@ def _quantity(number: re.Match[str]) -> Quantity | None:
         exponent = int(number["e"] or number["ten"] or 0)
         if scale := number["scale"]:
             exponent += SCALES.get(scale.strip().lower(), 3)
-        return Quantity(sign * float(f"{digits}e{exponent}" if exponent else digits), "", start, end)
+        return Quantity(
+            sign * float(f"{digits}e{exponent}" if exponent else digits), "", start, end
+        )
     if number["words"]:
         return Quantity(sign * spoken_value(number["words"]), "", start, end, spoken=True)
     if number["clock"]:
@@ -126,12 +134,9 @@ def _is_identifier(text: str, number: re.Match[str]) -> bool:
     start, end = number.span()
     if start > 1 and text[start - 1] == "-":
         before = text[start - 2]
-        if before.isupper() and not text[:start].endswith(("°C-", "°F-", "NM-")) or before == "^":
+        if before == "^" or (before.isupper() and not text.endswith(("°C-", "NM-"), 0, start)):
             return True
     return end < len(text) and bool(_ORDINAL.match(text, end))
-
-
-_ORDINAL = re.compile(r"(?:st|nd|rd|th)\b|\.\d")
 
 
 def _read_suffix(text: str, quantity: Quantity) -> None:
@@ -165,15 +170,17 @@ def _read_duration(text: str, quantity: Quantity) -> None:
     """Add the smaller parts of `1 h 30 min`, `1h30` or `2 minutes and 15 seconds`."""
     size = first = _seconds(quantity.unit)
     seconds = abs(quantity.value) * size
-    if size and (half := re.compile(" and a half").match(text, quantity.end)):
-        quantity.value, quantity.end = quantity.value + 0.5, half.end()
+    if size and text.startswith(_AND_A_HALF, quantity.end):
+        quantity.value += 0.5
+        quantity.end += len(_AND_A_HALF)
         return
     while size > 1 and (part := _SMALLER_PART.match(text, quantity.end)):
         unit, end = _unit_at(text, part.end())
         smaller = _seconds(unit) if unit or part[0][0] == "," or "and" in part[0] else size / 60
-        if not 0 < smaller < size or float(part[1]) >= 60 or seconds % size:
+        count = float(part[1]) if part[1][0].isdigit() else spoken_value(part[1])
+        if not (0 < smaller < size and count < 60) or seconds % size:
             break
-        seconds += float(part[1]) * smaller
+        seconds += count * smaller
         size, quantity.end = smaller, end
     if size != first:
         quantity.value, quantity.unit = seconds / 60, "min"

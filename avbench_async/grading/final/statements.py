@@ -13,9 +13,9 @@ from avbench_async.grading.final.tables import flatten_tables
 
 # Words that announce the answer: `Answer:`, `the final result is`.
 CUE = re.compile(
-    r"(?<!wrong )(?<!incorrect )(?<!previous )(?<!initial )(?<!earlier )(?<!first )(?<!to )"
-    r"\b(?:(?:final_)?answers?|ans|final (?:result|value|figure)s?|final(?=:))\b"
-    r"(?:[^.:=]{0,40}?(?:[:=→]|\b(?:is|are|be|remains)\b)| -(?= )|$|(?= -?\d))",
+    r"\b(?=[afi])(?<!wrong )(?<!incorrect )(?<!previous )(?<!initial )(?<!earlier )(?<!first )(?<!to )"
+    r"(?:I(?:'ll| will) (?:go with|settle on)|(?:(?:final_)?answers?|ans|final (?:result|value|figure)s?|final(?=:))\b"
+    r"(?:[^.:=]{0,40}?(?:[:=→]|\b(?:is|are|be|remains)\b)| -(?= )|$|(?= -?\d)))",
     re.I,
 )
 _CORRECTION = (
@@ -25,12 +25,14 @@ _CORRECTION = (
 )
 _MOOD = re.compile(
     rf"""\W{{0,4}}(?:(?:but|and|oh|hmm+|ah)\W{{1,3}})?(?:
-      (?P<correction>(?:no\W{{1,3}})?(?:{_CORRECTION.replace(" ", "[ ]")})|no[,!]|corrected|revised)
+      (?P<correction>(?:no\W{{1,3}})?(?:{_CORRECTION.replace(" ", "[ ]")})|no[,!]|corrected|revised
+        |edit:|update:|i[ ]forgot)
     | (?P<remark>(?:notes?|n\.?b|p\.?s|tip|caution|warning|remember|reminder|disclaimer|caveat
         |if(?![ ](?:we|i)\b)|had|unless|otherwise|for[ ](?:reference|comparison|context|example)
         |by[ ](?:comparison|contrast)|in[ ](?:practice|comparison|contrast)|compare|keep[ ]in[ ]mind
         |(?:sanity|quick|double|cross)[ -]check|check(?:ing)?|verif\w+|to[ ](?:check|verify|confirm)
         |always|be[ ]sure|make[ ]sure|please|see|source|a[ ]common)\b)
+    | (?P<explanation>(?:explanation|reasoning|breakdown|workings?|here(?:'s|[ ]is)[ ](?:why|how))\b)
     | (?P<conclusion>(?:so|therefore|thus|hence|finally|overall|altogether|consequently
         |in[ ](?:total|all|summary|conclusion|short)|conclusion|bottom[ ]line)\b)
     )""",
@@ -47,6 +49,7 @@ _SENTENCE_END = re.compile(
     r" (?:(?![a-z]|Hg)|(?=[a-z]{1,3}[_\d])|(?<=\w{5}\. ))"
     rf"|(?<=[,;.-]) (?=(?i:(?:but |or |no,? )?(?:{_CORRECTION})|no, ))"
 )
+_QUESTION = re.compile(r"(?:is|are|was|do|does|can|could|would|should|what|which|how|why) ", re.I)
 _MAY_SPLIT = re.compile(r"[.!?,;-] ")
 _MARKER = re.compile(
     r"(?:[-*+•>#]++ |\*{0,2}(?:\(?\d{1,2}[.)]|[sS]tep \d+[.:)]?)\*{0,2} (?=\S)|\([a-d]\) (?=.*\d))+"
@@ -63,7 +66,7 @@ class Statement:
     """A sentence, a line or a table cell, as plain text."""
 
     text: str
-    mood: str | None  # correction, remark or conclusion, from its opening words
+    mood: str | None  # correction, remark, explanation or conclusion, from its opening words
     bold: str  # what its line has in bold
     boxed: str  # what its line has in a box
 
@@ -78,15 +81,18 @@ def breaks_off(reply: str) -> bool:
 
 
 def statements(reply: str, prompt: str) -> Iterator[Statement]:
-    """The reply's statements, last first, without those that only repeat the prompt."""
-    for line in _joined(_lines(reply)):
+    """The reply's statements, last first, without its questions and what it repeats of the prompt."""
+    lines = _lines(reply)
+    for line in _joined(lines) if "\n" in reply else lines:
         bold = boxed = ""
         if "**" in line:
-            bold, line = " | ".join(line.split("**")[1::2]), line.replace("**", "")
+            bold, line = " | ".join(line.split("**")[1::2])[-500:], line.replace("**", "")
         if BOX in line:
-            boxed, line = " | ".join(line.split(BOX)[1::2]), line.replace(BOX, "")
+            boxed, line = " | ".join(line.split(BOX)[1::2])[-500:], line.replace(BOX, "")
         for text in reversed(_SENTENCE_END.split(line)) if _MAY_SPLIT.search(line) else (line,):
             if len(text) > 40 and text in prompt and text[1] not in ").:" and text[0] != "(":
+                continue
+            if text.endswith("?") and _QUESTION.match(text):
                 continue
             mood = _MOOD.match(text)
             yield Statement(text.strip(), mood.lastgroup if mood else None, bold, boxed)

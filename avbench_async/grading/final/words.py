@@ -4,9 +4,12 @@ import re
 from functools import lru_cache
 
 _WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
-_SPELLINGS = re.compile(r"(?<=[tb])re$|(?<=..[lpbv])our|(?<=...[iy])s(?=e|ing|ation)|^aero(?=f|pl)")
-_AMERICAN = {"re": "er", "our": "or", "s": "z", "aero": "air"}
+_SPELLINGS = re.compile(
+    r"(?<=[tb])re$|(?<=..[lpbv])our|(?<=...[iy])s(?=e|ing|ation)|^aero(?=f|pl)|tt(?=or)"
+)
+_AMERICAN = {"re": "er", "our": "or", "s": "z", "aero": "air", "tt": "t"}
 _ENDING = re.compile(r"(?:(?<=..)(?:ies|ied|y)|(?<=..)(?<![su])s|(?<=..)(?:ing|ed|es|e))$")
+_DOUBLED = re.compile(r"..([bdgmnprt])\1$|[aeiou].*[eo]ll$")
 _IRREGULAR = {"feet": "foot", "spun": "spin", "froze": "freeze", "frozen": "freeze", "icy": "ice"}
 
 
@@ -23,7 +26,7 @@ def stem(word: str) -> str:
     # A short root keeps its `e`, so that `rat` is not `rate`; `spinning` loses its second `n`.
     if len(root) <= 4 and word[len(root) :] in ("e", "es", "ed", "ing") and _is_open(root):
         return f"{root}e"
-    return root[:-1] if len(root) > 3 and root[-1] == root[-2] and root[-1] in "bdgmnprt" else root
+    return root[:-1] if _DOUBLED.search(root) else root
 
 
 def _is_open(root: str) -> bool:
