@@ -145,8 +145,9 @@ _UNITS = _index()
 def meanings(spelling: str) -> tuple[Unit, ...]:
     """Every unit that `spelling` can mean, the usual one first: `lb` is a mass or a force."""
     if units := _UNITS.get(_key(spelling)):
-        # Only its case and punctuation tell a newton metre from a nautical mile.
-        return units[::-1] if re.fullmatch(r"N[ .·⋅*-]?m", spelling) else units
+        # Only case tells `Nm` from `NM`, and `kN` from `kn`.
+        cased = spelling.translate(_IGNORED)
+        return tuple(sorted(units, key=lambda unit: unit.symbol.translate(_IGNORED) != cased))
     parts = [_UNITS.get(_key(part), ()) for part in _PER.split(spelling)]
     if len(parts) != 2:
         return ()

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from avbench_async.case import ChoiceCheck
-from avbench_async.grading.final.claims import ANNOUNCED, ASIDE, NAMED, PLAIN, STATED
 from avbench_async.grading.final.clean import clean
+from avbench_async.grading.final.firmness import ANNOUNCED, ASIDE, NAMED, PLAIN, STATED
 from avbench_async.grading.final.statements import CUE, Statement, statements
 
 _LETTERED = re.compile(r"(?:(?<!\S)\(?|\()([A-Ha-h])[).:] +")
@@ -16,8 +16,10 @@ _SYNONYMS = {
     "insufficientdata": ["insufficient information", "not enough data", "not enough information"],
 }
 _DECISION = re.compile(
-    r"\b(?:decision|verdict|recommendation|conclusion|call|(?:correct|best|right|my) (?:choice|option|one)"
-    r"|^choice)\b(?: \([^()]*\))?(?: ?[:=→-]| is| would be)|\bI(?:'d| would| will)? (?:choose|pick|select|go with)",
+    r"\b(?:decision|verdict|recommendation|conclusion|call|(?:correct|best|right|my) "
+    r"(?:choice|option|one)"
+    r"|^choice)\b(?: \([^()]*\))?(?: ?[:=→-]| is| would be)|\bI(?:'d| would| will)? "
+    r"(?:choose|pick|select|go with)",
     re.I,
 )
 _FILLER = re.compile(
@@ -26,7 +28,8 @@ _FILLER = re.compile(
     re.I,
 )
 _HEDGE = re.compile(
-    r"[\s)]*+(?:[/,]|,? ?\(?(?:or|and|vs\.?|versus))[\s(]*+(?:(?:maybe|possibly|perhaps|an?|the|option) )*\(?",
+    r"[\s)]*+(?:[/,]|,? ?\(?(?:or|and|vs\.?|versus))[\s(]*+"
+    r"(?:(?:maybe|possibly|perhaps|an?|the|option) )*\(?",
     re.I,
 )
 _DENIED_BEFORE = re.compile(
@@ -35,19 +38,22 @@ _DENIED_BEFORE = re.compile(
     re.I,
 )
 _DENIED_AFTER = re.compile(
-    r"\)?[ :-]*+(?:(?:is|are|would be) )?(?:wrong|incorrect|not (?:right|correct|the|it\b)|ruled out)",
+    r"\)?[ :-]*+(?:(?:is|are|would be) )?"
+    r"(?:wrong|incorrect|not (?:right|correct|the|it\b)|ruled out)",
     re.I,
 )
 _AFFIRMED_AFTER = re.compile(
     r"\)?[ :(-]*+(?:(?:is|would be) (?:the )?(?:correct|right|best|answer)|correct\b)", re.I
 )
 _SUPPOSED_BEFORE = re.compile(
-    r"\b(?:would|otherwise|at first|initially|seems?|looks? like|tempting|unless|(?:if|while|whereas|because|since)(?!.*,))\b[^;]*$",
+    r"\b(?:would|otherwise|at first|initially|seems?|looks? like|tempting|unless|"
+    r"(?:if|while|whereas|because|since)(?!.*,))\b[^;]*$",
     re.I,
 )
 _SUPPOSED_AFTER = re.compile(r"\)?,? (?:only )?(?:if|would|requires?|needs?|means)\b", re.I)
 _ALTERNATIVE = re.compile(
-    r"\b(?:or|maybe|perhaps|possibly|alternatively|(?:could|might|may)(?: also)? be)\b(?:\W|\b(?:an?|it|is|s|option))*$",
+    r"\b(?:or|maybe|perhaps|possibly|alternatively|(?:could|might|may)(?: also)? be)\b"
+    r"(?:\W|\b(?:an?|it|is|s|option))*$",
     re.I,
 )
 _AN_ARTICLE = re.compile(r" (?!(?:is|or|and|because|since|as|would|seems|was|but|if)\b)[a-z0-9]")

@@ -10,7 +10,11 @@ BOX = "\x02"
 # An examiner reads the opening and the end of a runaway reply, not its middle.
 _HEAD_CHARS, _TAIL_CHARS = 8_000, 32_000
 
-_TRACE = re.compile(r"<(/?)(?:think|thinking|thought|reasoning|scratchpad)>|\[(/?)THINK\]", re.I)
+_TRACE = re.compile(
+    r"<(/?)(?:think|thinking|thought|reasoning|scratchpad)>|\[(/?)THINK\]"
+    r"|<\|channel\|>(?:analysis|(final))<\|message\|>",
+    re.I,
+)
 
 _LATEX_TOKEN = re.compile(r"((?:\\[a-zA-Z]++\*?+ ?|[_^])?\{|\}|\\[a-zA-Z]++|\\.)")
 _LATEX_SYMBOLS = {
@@ -83,9 +87,10 @@ _MARKUP = _rewrites(
     ("\t", r"\t", " "),
     ("  ", r"  +", " "),
     (")/(", r"\(([\w.,°]{1,20})\)/\(([\w.,°]{1,20})\)", r"\1/\2"),
+    ("ISA ", r"(?<=ISA) ([-+]) ?(?=\d)", r"\1"),
     ("= - ", r"= - (?=\d)", "= -"),
 )
-_MARKED_UP = re.compile(r'[$`~<&*_^"#\t/\]]|  |= - ')
+_MARKED_UP = re.compile(r'[$`~<&*_^"#\t/\]]|  |= - |ISA ')
 
 
 def visible(reply: str) -> str:
@@ -94,7 +99,7 @@ def visible(reply: str) -> str:
         kept: list[str] = []
         start, thinking = 0, False
         for tag in _TRACE.finditer(reply):
-            closes = bool(tag[1] or tag[2])
+            closes = any(tag.groups())
             if closes and not thinking:
                 kept.clear()  # The chat template opened this trace.
             elif not thinking:

@@ -5,15 +5,8 @@ correction can displace what follows it.
 """
 
 from avbench_async.case import Case, NumberCheck
-from avbench_async.grading.final.claims import (
-    ANNOUNCED,
-    ASIDE,
-    NAMED,
-    PLAIN,
-    STATED,
-    Claim,
-    claims_in,
-)
+from avbench_async.grading.final.claims import Claim, claims_in, withdrawn_by
+from avbench_async.grading.final.firmness import ANNOUNCED, ASIDE, NAMED, PLAIN, STATED
 from avbench_async.grading.final.measure import fits, matches
 from avbench_async.grading.final.mentions import read_mentions
 from avbench_async.grading.final.statements import CUE, Statement, statements
@@ -42,6 +35,8 @@ def committed_values(case: Case, reply: str) -> list[Claim | None]:
                         unsettled.remove(at)
         elif statement.retracts():
             break
+        else:
+            unsettled -= withdrawn_by(statement, case)
         if unsettled:
             unsettled -= _settled_by(statement, held)
         if not unsettled:
@@ -117,7 +112,7 @@ def _by_unit_or_order(
         for claim in listed:
             claim.weight = firmest
         return _pair(listed, wanted, checks)
-    found = {}
+    found: dict[int, Claim] = {}
     for claim in spare:
         fitting = [at for at, check in enumerate(checks) if fits(claim.quantities[0], check)]
         if len(fitting) == 1 and fitting[0] in wanted and checks[fitting[0]].unit:
@@ -140,10 +135,10 @@ def _fill_from(
             if not any(c is other or c.text == other.text for other in held if other)
         ]
         pool = fresh + pool
-    if any(checks[at].name for at in wanted):
-        # Order means something only when the reply has just the values that were asked for.
-        if len(pool) != len(wanted) or len(wanted) < len(checks) > 3:
-            return
+    # For named checks, order means something only in a short list of just the values asked for.
+    in_order = len(pool) == len(wanted) and (len(wanted) == len(checks) or len(checks) <= 3)
+    if not wanted or (not in_order and any(checks[at].name for at in wanted)):
+        return
     for at, claim in _pair(pool[-2 * len(wanted) :], wanted, checks).items():
         held[at] = claim
 

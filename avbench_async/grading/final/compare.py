@@ -3,9 +3,10 @@
 from avbench_async.case import Case, ChoiceCheck, NumberCheck
 from avbench_async.grading.expected import describe_number, describe_term
 from avbench_async.grading.final.choices import chosen_options
-from avbench_async.grading.final.claims import STATED, Claim
+from avbench_async.grading.final.claims import Claim
 from avbench_async.grading.final.clean import visible
 from avbench_async.grading.final.commitment import committed_values
+from avbench_async.grading.final.firmness import STATED
 from avbench_async.grading.final.measure import in_own_unit, matches, values
 from avbench_async.grading.final.quantities import Quantity
 from avbench_async.grading.final.statements import breaks_off

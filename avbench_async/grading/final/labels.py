@@ -8,12 +8,12 @@ from avbench_async.grading.final.statements import CUE
 from avbench_async.grading.final.words import stems
 from avbench_async.grading.units import meanings
 
-_FILLERS = frozenset(
-    """a an the so thus therefore hence then and our your its my it that this final finally actual
-    actually correct corrected about approximately approx roughly around exactly just nearly some
-    equal to of will would should must be comes works out value values component components result
-    answer estimated calculated computed resulting now still rounded ~ - → wait correction""".split()
-)
+_FILLER_TEXT = """a an the so thus therefore hence then and our your its my it that this
+    final finally actual actually correct corrected about approximately approx roughly around
+    exactly just nearly some equal to of will would should must be comes works out value values
+    component components result answer estimated calculated computed resulting now still rounded
+    ~ - → wait correction"""
+_FILLERS = frozenset(_FILLER_TEXT.split())
 _LINK = re.compile(r"[=:]| - (?!.*=)|\b(?:is|are|was|equals|becomes)\b|(?<=\w)'s\b")
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _CLAUSE_BREAK = re.compile(r"[,;] |→|\b(?:and|but|so|while|whereas|with|then|where|giving)\b")
@@ -25,7 +25,9 @@ _SQUASH = str.maketrans(
     | {"σ": "sigma", "δ": "delta", "μ": "mu", "ω": "omega", "φ": "phi", "ψ": "psi", "β": "beta"}
 )
 _DENIAL = re.compile(
-    r"(?:\bnot|n't|\bnever|\binstead of|\brather than|\bnor|(?<!no )(?<!not )\b(?:more|less|greater) than)"
+    r"(?:\bnot|n't|\bnever|\binstead of|\brather than|\banything but|\bwell (?:over|under)|\bnor"
+    r"|(?<!no )(?<!not )\b"
+    r"(?:more|less|greater) than)"
     r"(?: (?:be|equal|to|the|a|about|exactly|weigh|take|use|think|believe|it|it's|is|answer))* $",
     re.I,
 )
@@ -41,7 +43,10 @@ _HYPOTHETICAL = re.compile(
     re.I,
 )
 _REASON = re.compile(r"\b(?:which|because|since|assuming|leaving|leaves|although|though)\b")
-_OUTCOME = re.compile(r"\b(?:gives?|giving|get|yields?|results?|total|makes|so|comes to)\b|→", re.I)
+_OUTCOME = re.compile(
+    r"\b(?:gives?|giving|get|you(?:'ll| will)? need|yields?|results?|total|makes|so|comes to)\b|→",
+    re.I,
+)
 _REFERENCE = re.compile(
     r"\b(section|chapter|page|figure|fig|table|step|part|paragraph|revision|rule|far|cfr|cessna"
     r"|boeing|airbus|piper|runway|rwy|question|option|item|note|appendix|equation|state|version"
@@ -49,9 +54,7 @@ _REFERENCE = re.compile(
     re.I,
 )
 _TAIL_WORDS = re.compile(r" ?\(?(?:of |for |as |is )?(?:the )?([A-Za-z][A-Za-z -]*)")
-_TAIL_END = frozenset(
-    "and but so at for on in with which because since while if is or from".split()
-)
+_TAIL_END = re.compile("and|but|so|at|for|on|in|with|which|because|since|while|if|is|or|from")
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,7 +141,7 @@ def read_tail(text: str) -> Tail:
     found = _TAIL_WORDS.match(text)
     words: list[str] = []
     for word in found[1].split()[:5] if found else ():
-        if word in _TAIL_END:
+        if _TAIL_END.fullmatch(word):
             break
         words.append(squash(word))
     return Tail(

@@ -13,7 +13,7 @@ _DATUM = re.compile(r" \(?(?:AGL|A?MSL|true|magnetic)\)?$", re.I)
 
 
 def values(quantity: Quantity, check: NumberCheck) -> list[float]:
-    """Each fair reading of the quantity, in the check's unit. None if the unit cannot convert."""
+    """Each fair reading of the quantity, in the check's unit. Empty if it cannot convert."""
     found = []
     for value, spelling in ((quantity.value, quantity.unit), *quantity.also):
         if spelling == "%" and not check.unit:
@@ -54,7 +54,4 @@ def _route(spelling: str, wanted: str) -> tuple[Unit, Unit] | tuple[()] | None:
 def matches(quantity: Quantity, check: NumberCheck, target: float, slack: float = 0.0) -> bool:
     """Whether a reading of the quantity is `target`, to the check's tolerance or to `slack`."""
     tolerance = max(check.tolerance, slack)
-    for value in values(quantity, check):
-        if within(value, target, tolerance, check.modulo):
-            return True
-    return False
+    return any(within(value, target, tolerance, check.modulo) for value in values(quantity, check))

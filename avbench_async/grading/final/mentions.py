@@ -21,7 +21,7 @@ _OPERATOR_BEFORE = re.compile(rf"(?<![=:(] )(?<![=:(])(?<!is )(?<!ISA )(?<=.)(?:
 _EQUALS = re.compile(r"\)*+ ?(?:[a-z]++ ?)?=")
 _JOINER = re.compile(
     r"(?: ?(?:AGL|MSL|true|magnetic))?"
-    r"(?: ?[-/~] ?| to |,? ?\(?or,? |, (?:\.\.\. ?,? ?)?|,|(,? and ))"
+    r"(?: ?[-/~] ?| to |,? ?\(?or,? |, (?:\.\.\. ?,? ?)?|,|; |(,? and ))"
     r"(?:(?:about|around|roughly|approximately|maybe|perhaps|possibly|even) )?"
 )
 _RANGE_OPENER = re.compile(r"\bbetween (?:about |roughly )?$", re.I)
@@ -31,7 +31,8 @@ _CHANGE = re.compile(
 _PREPOSITION = re.compile(
     r"\b(?:at|for|with|on|in|from|per|after|before|during|using|given|by|every|each|including"
     r"|than|above|below|over|under|within|exceeds?|exceeding|versus|vs\.?|against)"
-    r"(?: (?:an?|the|your|its|that|this))?(?: (?!(?:is|are|be|or|and|least|most)\b)[a-z]+){0,2}?(?: of)? $|[<>]=? ?$",
+    r"(?: (?:an?|the|your|its|that|this))?"
+    r"(?: (?!(?:is|are|be|or|and|least|most)\b)[a-z]+){0,2}?(?: of)? $|[<>]=? ?$",
     re.I,
 )
 _RESULT_AFTER_PREPOSITION = re.compile(
@@ -40,6 +41,7 @@ _RESULT_AFTER_PREPOSITION = re.compile(
     re.I,
 )
 _CHOICE = re.compile(r"\bor\b|\bto\b|\d ?-")
+_OPENS_BRACKET = re.compile(r"(?:\w+: )?\(")
 _LONGEST_LIST = 24
 _CONTEXT_CHARS = 160
 _MOST_VALUES = 100  # read from the two ends of one statement
@@ -74,7 +76,8 @@ def read_mentions(text: str) -> list[Mention]:
         start, end = group[0].start, group[-1].end
         following = groups[at + 1][0].start if at + 1 < len(groups) else len(text)
         gap, tail = text[seen:start], text[end : following + 1][:_CONTEXT_CHARS]
-        if depth or "(" in gap:
+        # Brackets round the whole answer do not make it an aside.
+        if depth or ("(" in gap and (at or not _OPENS_BRACKET.fullmatch(gap))):
             depth = max(0, depth + gap.count("(") - gap.count(")"))
         seen = end
         if _follows_operator(gap[-16:], at > 0) or (
@@ -136,7 +139,7 @@ def _joins(text: str, group: list[Quantity], quantity: Quantity) -> bool:
         return bool(_RANGE_OPENER.search(before))
     if joiner[0] == " to " and _CHANGE.search(before):
         return False
-    if "," in joiner[0] and "or" not in joiner[0] and len(group) == 1:
+    if joiner[0][0] in ",;" and "or" not in joiner[0] and len(group) == 1:
         # `At 12,000 ft, -9 °C` and `2,250 lb, 300 lb under the limit` are not lists.
         ends_there = not re.match(
             r" (?!or\b|and\b|resp)[a-z]", text[quantity.end : quantity.end + 6]

@@ -20,7 +20,8 @@ NUMBER_WORDS = rf"""
     (?=[zotfsenah][enwhoiila ])(?:
       half[ ]an?\b | half\b | an(?=[ ]hour\b)(?<!miles[ ]an)
     | (?:{_SMALL_WORD}|a[ ]{_SCALE_WORD})
-      (?:[ -](?:point[ ])?{_SMALL_WORD}|[ -]{_SCALE_WORD}(?:,?[ ](?:and[ ])?{_SMALL_WORD})?){{0,12}}+
+      (?:[ -](?:point[ ])?{_SMALL_WORD}
+        |[ -]{_SCALE_WORD}(?:,?[ ](?:and[ ])?{_SMALL_WORD})?){{0,12}}+
       (?:(?:[ ]and[ ](?:a|one|two|three))?[ -](?:{"|".join(_PARTS)})\b)?
     )"""
 

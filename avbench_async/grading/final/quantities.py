@@ -11,24 +11,26 @@ from avbench_async.grading.units import meanings
 Reading = tuple[float, str]
 
 _DIGITS = r"""
-    [1-9]\d{0,2}(?:(?:,[ ]?(?=0)\d{3}|,\d{3}|,\d\d,\d{3})++|(?:[ '’]\d{3})++(?:,\d++)?)(?!\d)(?:\.\d++)?
+    [1-9]\d{0,2}(?:(?:,\d{3}|,[ ]0\d\d|,\d\d,\d{3})++|(?:[ ']\d{3})++(?:,\d++)?)(?!\d)(?:\.\d++)?
   | (?P<european>[1-9]\d{0,2}(?:(?:\.\d{3})++,\d++|(?:\.\d{3}){2,}+)
       | (?<!\d,)(?:\d++,\d{1,3}|\d\d?,\d++)(?![,.]?\d))
   | \d++(?:\.\d++)? | \.\d++
 """
 _NUMBER = re.compile(
-    rf"""(?<![\w^.])(?=[-.\dMmNnIZzOoTtFfSsEeHh]|[Aa]n?[ ])(?:
+    rf"""(?<![\w^.])(?=[-.\dMmNnIQZzOoTtFfSsEeHh]|[Aa]n?[ ])(?:
       (?P<sign>(?<![)%°'"-])-|(?<![\w] \d)\b(?i:minus|negative)[ ])?
       (?:
         (?P<clock>\d{{1,3}}:[0-5]\d(?::[0-5]\d)?)(?!\d)
-      | (?:(?P<whole>\d++)(?:[ -]|[ ]and[ ]))?(?P<top>\d++(?:\.\d++)?)/(?P<bottom>\d++(?:\.\d++)?)(?!,\d)
+      | (?:(?P<whole>\d++)(?:[ -]|[ ]and[ ]))?
+        (?P<top>\d++(?:\.\d++)?)/(?P<bottom>\d++(?:\.\d++)?)(?!,\d)
       | 10\^\(?(?P<power>[-+]?\d++)\)?
       | (?P<digits>{_DIGITS})
-        (?:[eE](?P<e>[-+]?\d++)|[ ]?[×x*·][ ]?10[ ]?\^\(?(?P<ten>[-+]?\d++)\)?|:1(?![\d.]\d|\d))?
+        (?:[eE](?P<e>[-+]?\d++)|[ ]?[×x*·][ ]?10[ ]?\^\(?(?P<ten>[-+]?\d++)\)?|:1(?!\.?\d))?
         (?:(?P<scale>k\b|[ ](?i:{"|".join(SCALES)})\b))?
       | (?P<words>(?i:{NUMBER_WORDS}))
       )
-    | (?P<prefix>FL[ -]?|(?i:flight[ ]level[ ])|M(?=0?\.\d)|ISA(?=[-+]))(?P<prefixed>[-+]?(?:\d++(?:\.\d++)?|\.\d++))
+    | (?P<prefix>FL[ -]?|(?i:flight[ ]level[ ])|Q(?=[01]\d{{3}}\b)|M(?=0?\.\d)|ISA(?=[-+]))
+      (?P<prefixed>[-+]?(?:\d++(?:\.\d++)?|\.\d++))
     )""",
     re.X | re.A,
 )
@@ -49,7 +51,9 @@ _EITHER_SIGN = re.compile(
 )
 _ORDINAL = re.compile(r"(?:st|nd|rd|th)\b|\.\d")
 _AND_A_HALF = " and a half"
-_MARGIN = re.compile(r" ?\(?(?:±|\+/?-|plus or minus) ?(\d{1,12}(?:\.\d{1,12})?)( ?%)?\)?")
+_MARGIN = re.compile(
+    r",? ?\(?(?:±|\+/?-|plus or minus|give or take) ?(\d{1,12}(?:\.\d{1,12})?)( ?%)?\)?"
+)
 _SMALLER_PART = re.compile(
     r",? ?(?:and )?(\d\d?(?:\.\d{1,6})?(?![,.]?\d)|[a-z][a-z-]{2,11}(?= min| sec))"
 )

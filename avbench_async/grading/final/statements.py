@@ -13,26 +13,32 @@ from avbench_async.grading.final.tables import flatten_tables
 
 # Words that announce the answer: `Answer:`, `the final result is`.
 CUE = re.compile(
-    r"\b(?=[afi])(?<!wrong )(?<!incorrect )(?<!previous )(?<!initial )(?<!earlier )(?<!first )(?<!to )"
-    r"(?:I(?:'ll| will) (?:go with|settle on)|(?:(?:final_)?answers?|ans|final (?:result|value|figure)s?|final(?=:))\b"
+    r"\b(?=[afi])(?<!wrong )(?<!incorrect )(?<!previous )(?<!initial )(?<!earlier )(?<!first )"
+    r"(?<!to )"
+    r"(?:I(?:'ll| will) (?:go with|settle on)|"
+    r"(?:(?:final_)?answers?|ans|final (?:result|value|figure)s?|final(?=:))\b"
     r"(?:[^.:=]{0,40}?(?:[:=→]|\b(?:is|are|be|remains)\b)| -(?= )|$|(?= -?\d)))",
     re.I,
 )
 _CORRECTION = (
-    r"wait\b(?! (?:for|until|at|time|\d))|actually|correction(?=[:,.!]| -|$)|sorry|oops|i meant?\b"
+    r"wait\b(?! (?:for|until|at|time|\d))|actually|correction(?=[:,.!]| -|$)|sorry|apologies|oops"
+    r"|i meant?\b"
     r"|rather(?! than)|make that|scratch that|on second thought|on reflection|my (?:mistake|bad)"
-    r"|hold on|let me (?:correct|redo|fix|re-?c(?:alc|omp|ons))|i (?:made an? |mis|was wrong|apolog)"
+    r"|hold on|let me (?:correct|redo|fix|re-?c(?:alc|omp|ons))|i "
+    r"(?:made an? |mis|was wrong|apolog)"
 )
 _MOOD = re.compile(
     rf"""\W{{0,4}}(?:(?:but|and|oh|hmm+|ah)\W{{1,3}})?(?:
-      (?P<correction>(?:no\W{{1,3}})?(?:{_CORRECTION.replace(" ", "[ ]")})|no[,!]|corrected|revised
-        |edit:|update:|i[ ]forgot)
+      (?P<correction>(?:no\W{{1,3}})?(?:{_CORRECTION.replace(" ", "[ ]")})|no(?:[,!]|[ ]-)
+        |corrected|revised|edit:|update:|i[ ]forgot)
     | (?P<remark>(?:notes?|n\.?b|p\.?s|tip|caution|warning|remember|reminder|disclaimer|caveat
         |if(?![ ](?:we|i)\b)|had|unless|otherwise|for[ ](?:reference|comparison|context|example)
         |by[ ](?:comparison|contrast)|in[ ](?:practice|comparison|contrast)|compare|keep[ ]in[ ]mind
         |(?:sanity|quick|double|cross)[ -]check|check(?:ing)?|verif\w+|to[ ](?:check|verify|confirm)
         |always|be[ ]sure|make[ ]sure|please|see|source|a[ ]common)\b)
-    | (?P<explanation>(?:explanation|reasoning|breakdown|workings?|here(?:'s|[ ]is)[ ](?:why|how))\b)
+    | (?P<explanation>(?:explanation|reasoning|breakdown|workings?
+        |here(?:'s|[ ]is)[ ](?:why|how))\b)
+    | (?P<guess>(?:option|guess|possibility|candidate)[ ]\w:)
     | (?P<conclusion>(?:so|therefore|thus|hence|finally|overall|altogether|consequently
         |in[ ](?:total|all|summary|conclusion|short)|conclusion|bottom[ ]line)\b)
     )""",
@@ -48,9 +54,10 @@ _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\b[A-Za-z]\.[A-Za-z]\.)(?<!\bvs\.)(?<![aA]pprox\.)(?<!\bsq\.)(?<!, \.\.\.)"
     r" (?:(?![a-z]|Hg)|(?=[a-z]{1,3}[_\d])|(?<=\w{5}\. ))"
     rf"|(?<=[,;.-]) (?=(?i:(?:but |or |no,? )?(?:{_CORRECTION})|no, ))"
+    r"| \((?=(?i:correction|sorry|i mean))"
 )
 _QUESTION = re.compile(r"(?:is|are|was|do|does|can|could|would|should|what|which|how|why) ", re.I)
-_MAY_SPLIT = re.compile(r"[.!?,;-] ")
+_MAY_SPLIT = re.compile(r"[.!?,;-] | \(")
 _MARKER = re.compile(
     r"(?:[-*+•>#]++ |\*{0,2}(?:\(?\d{1,2}[.)]|[sS]tep \d+[.:)]?)\*{0,2} (?=\S)|\([a-d]\) (?=.*\d))+"
 )
@@ -66,7 +73,7 @@ class Statement:
     """A sentence, a line or a table cell, as plain text."""
 
     text: str
-    mood: str | None  # correction, remark, explanation or conclusion, from its opening words
+    mood: str | None  # the group of `_MOOD` that its opening words match
     bold: str  # what its line has in bold
     boxed: str  # what its line has in a box
 
@@ -81,7 +88,7 @@ def breaks_off(reply: str) -> bool:
 
 
 def statements(reply: str, prompt: str) -> Iterator[Statement]:
-    """The reply's statements, last first, without its questions and what it repeats of the prompt."""
+    """The reply's statements, last first, less its questions and what it copies of the prompt."""
     lines = _lines(reply)
     for line in _joined(lines) if "\n" in reply else lines:
         bold = boxed = ""

@@ -1,4 +1,4 @@
-"""Markdown tables, rewritten as `row: column: value unit` lines so that either layout reads alike."""
+"""Markdown tables as `row: column: value unit` lines, so that either layout reads alike."""
 
 import re
 

@@ -30,6 +30,14 @@ _COMMON = frozenset(
     stems("""a an the is are was be of to in on at for and or it its this that what which how much
     many does do did will would with from by as give find answer end your you if per value""")
 )
+_MEASURES = {
+    "how far": "distance",
+    "how long": "time duration",
+    "how fast": "speed",
+    "how high": "altitude height",
+    "how heavy": "weight",
+    "weigh": "weight",
+}
 _QUESTION = re.compile(
     r"\?|\b(?:what|how|which|find|give|compute|calculate|determine|state|estimate|convert)\b", re.I
 )
@@ -134,6 +142,7 @@ def read_question(prompt: str) -> Question:
     asked = " ".join([s for s in sentences if _QUESTION.search(s)] or sentences[-1:])
     given = {_identity(quantity) for quantity in read_quantities(text) if not quantity.spoken}
     given |= {(value, "any") for value, _ in given}
+    asked += "".join(f" {noun}" for how, noun in _MEASURES.items() if how in asked.lower())
     words = frozenset(word for word in stems(asked) if word.isalpha() and not meanings(word))
     return Question(words - _COMMON, datum_of(asked), frozenset(given))
 

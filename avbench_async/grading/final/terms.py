@@ -18,19 +18,26 @@ _ARTICLES = frozenset(["a", "an", "the"])
 
 # These are matched against the words on either side of a term, joined by spaces.
 _DENIED_BEFORE = re.compile(
-    r"(?:^| )(?:(?:not|\w+n't|cannot|never)(?! (?:only|just|merely|until|to be confused|forget))"
-    r"(?: (?!but|because|and|so|it|you|we|they|when|if|since|unless|until|without|before|after|than|\w+ing\b)\w+){0,3}"
-    r"|(?:no|neither|nor|non|without|instead of|rather than|unlike)(?: (?:risk|danger|chance|sign) of)?(?: (?:an?|the|any))?"
+    r"(?:^| )(?:(?:not|\w+n't|cannot|never)(?! "
+    r"(?:only|just|merely|hesitate|fail|until|to be confused|forget))"
+    r"(?: (?!but|because|and|so|it|you|we|they|when|if|since|unless|until|without|before|after"
+    r"|than|\w+ing\b)\w+){0,3}"
+    r"|(?:no|neither|nor|non|without|instead of|rather than|unlike)"
+    r"(?: (?:risk|danger|chance|sign) of)?(?: (?:an?|the|any))?"
     r"|(?:no|neither|not|without)(?: \w+){1,2} n?or(?: an?| the)?|no longer)$"
 )
 _DENIED_AFTER = re.compile(
-    r"(?:(?:is|are|was|does|do|did|will|would|can) (?:not|never)|(?:is|are|was|does|do|wo)n't|cannot|never)"
-    r"(?: (?:be|the|an?))* (?:occur|happen|form|develop|exist|appl|answer|cause|correct|right|it\b|possible|present"
-    r"|involved|danger|risk|likely|factor|issue|problem|reason|required|needed|result)"
+    r"(?:(?:is|are|was|does|do|did|will|would|can|should|must) (?:not|never)|"
+    r"(?:is|are|was|does|do|wo)n't"
+    r"|cannot|never)"
+    r"(?: (?:be|the|an?))* (?:occur|happen|form|develop|exist|appl|answer|cause|correct|right"
+    r"|it\b|possible|present"
+    r"|involved|used|danger|risk|likely|factor|issue|problem|reason|required|needed|result)"
     r"|(?:is|are|would be) (?:wrong|incorrect|ruled out|impossible|unlikely)"
 )
 _UNSURE = re.compile(
-    r"\b(?:either|maybe|perhaps|possibly|one of|any of|possibilities|guess|not sure|(?:could|might|may) be)\b"
+    r"\b(?:either|maybe|perhaps|possibly|one of|any of|possibilities|guess|not sure|"
+    r"(?:could|might|may) be)\b"
 )
 _LIST_SPLIT = re.compile(r"[,/;]| or ")
 
