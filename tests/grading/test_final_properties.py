@@ -97,9 +97,10 @@ FUZZED = [
     ),
     Checks(terms=("stall",)),
 ]
-PIECES = r"""0 1 25 1e999 9e-999 1/0 10^999 ,000 . , : ; - − ± % ° ( ) [ ] { } | |---| * ** _ ~~ $ \ \\
-\frac{ \boxed{ \text{ ^ = / × ½ ⁶ ٣ ſ İ " ' ? < > <think> </think> Answer: Wait, Note: or and to not half
-one hundred point third an hour h min kt FL ISA headwind h_1 stall GO A is 1:30 e"""
+PIECES = r"""0 1 25 1e999 9e-999 1/0 10^999 ,000 . , : ; - − ± % ° ( ) [ ] { } | |---| * ** _ ~~
+$ \ \\ \frac{ \boxed{ \text{ ^ = / × ½ ⁶ ٣ ſ İ " ' ? < > <think> </think>
+Answer: Wait, Note: or and to not half one hundred point third an hour h min kt FL ISA headwind h_1
+stall GO A is 1:30 e"""
 fragments = st.sampled_from([*PIECES.split(), " ", " ", " ", "\n", "\n\n"])
 
 
@@ -121,7 +122,9 @@ def test_no_text_breaks_the_reader(pieces, joiner):
         assert_graded(checks, "It is 3 or A.", prompt=text)
 
 
-@pytest.mark.parametrize("filler", ["9", "(", "[", "{", " ", "*", "\\", "\\frac{", "1e", ".", "|"])
+@pytest.mark.parametrize(
+    "filler", ["9", "a", "(", "[", "{", " ", "*", "\\", "\\frac{", "1e", ".", "|"]
+)
 def test_a_megabyte_of_anything_is_graded(filler):
     for checks in (FUZZED[0], FUZZED[3]):
         assert_graded(checks, f"x {filler * (1_000_000 // len(filler))} x")

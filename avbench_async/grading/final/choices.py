@@ -47,7 +47,7 @@ _AFFIRMED_AFTER = re.compile(
 )
 _SUPPOSED_BEFORE = re.compile(
     r"\b(?:would|otherwise|at first|initially|seems?|looks? like|tempting|unless|"
-    r"(?:if|while|whereas|because|since)(?!.*,))\b[^;]*$",
+    r"(?:if|although|while|whereas|because|since)(?!.*,))\b[^;]*$",
     re.I,
 )
 _SUPPOSED_AFTER = re.compile(r"\)?,? (?:only )?(?:if|would|requires?|needs?|means)\b", re.I)

@@ -21,7 +21,7 @@ def committed_values(case: Case, reply: str) -> list[Claim | None]:
     held: list[Claim | None] = [None] * len(checks)
     unsettled = set(range(len(checks)))
     unnamed: list[list[Claim]] = []
-    searched, announces = 0, None
+    searched, announces = 0, False
     for statement in statements(reply, case.prompt):
         if mentions := read_mentions(statement.text):
             claims, spare = claims_in(statement, mentions, case)
@@ -43,11 +43,10 @@ def committed_values(case: Case, reply: str) -> list[Claim | None]:
             break
         if all(_is_firm(held[at], PLAIN) for at in unsettled):
             searched += 1
-            announces = _announces(reply) if announces is None else announces
+            announces = _announces(reply) if searched == 1 else announces
             enough = all(_is_enough(held[at], checks[at]) for at in unsettled)
-            if (enough and len(unsettled) > 1) or (
-                not announces and (enough or searched > _LOOK_BACK)
-            ):
+            may_stop = not announces or (enough and len(unsettled) > 1)
+            if may_stop and (enough or searched > _LOOK_BACK):
                 break
     if unnamed:
         _fill_from(unnamed, held, checks)
@@ -67,14 +66,12 @@ def _settled_by(statement: Statement, held: list[Claim | None]) -> set[int]:
 
 def _is_enough(claim: Claim | None, check: NumberCheck) -> bool:
     """Whether only an answer line could displace the claim."""
-    return (
-        claim is not None
-        and not claim.working
-        and claim.weight >= (NAMED if check.name else STATED)
-    )
+    least = NAMED if check.name else STATED
+    return claim is not None and not claim.working and claim.weight >= least
 
 
 def _announces(reply: str) -> bool:
+    """Whether an answer line may lie further up."""
     lowered = reply.lower()
     return any(word in lowered for word in ("answer", "final", "boxed", "ans:", "\na: ", "####"))
 
@@ -84,6 +81,7 @@ def _is_firm(claim: Claim | None, weight: int) -> bool:
 
 
 def _firmer(later: Claim | None, earlier: Claim) -> Claim:
+    """The claim that stands, which is a hedge if the reply never chose between the two."""
     if later is None:
         return earlier
     if later.tentative and earlier.weight >= PLAIN:
@@ -94,11 +92,8 @@ def _firmer(later: Claim | None, earlier: Claim) -> Claim:
     if later.weight == earlier.weight == ASIDE:
         return earlier.beside(later)
     # A step of the working counts for less once something follows it.
-    return (
-        earlier
-        if earlier.weight - (earlier.working and earlier.weight > PLAIN) > later.weight
-        else later
-    )
+    weight = earlier.weight - 1 if earlier.working and earlier.weight > PLAIN else earlier.weight
+    return earlier if weight > later.weight else later
 
 
 def _by_unit_or_order(
@@ -126,15 +121,12 @@ def _fill_from(
     """Give the checks that are still open the last unnamed values, if there are enough."""
     wanted = [at for at, claim in enumerate(held) if claim is None or claim.weight < PLAIN]
     pool: list[Claim] = []
+    taken = {claim.text for claim in held if claim}
     for spare in unnamed:
-        if len(pool) >= len(wanted) and any(claim.working for claim in spare):
+        in_working = any(claim.working for claim in spare)
+        if len(pool) > 2 * len(wanted) or (len(pool) >= len(wanted) and in_working):
             break
-        fresh = [
-            c
-            for c in spare
-            if not any(c is other or c.text == other.text for other in held if other)
-        ]
-        pool = fresh + pool
+        pool[:0] = [claim for claim in spare if claim.text not in taken]
     # For named checks, order means something only in a short list of just the values asked for.
     in_order = len(pool) == len(wanted) and (len(wanted) == len(checks) or len(checks) <= 3)
     if not wanted or (not in_order and any(checks[at].name for at in wanted)):

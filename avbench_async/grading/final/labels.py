@@ -124,7 +124,7 @@ def read_lead(text: str) -> Lead:
         opens=first == 0 and not _CLAUSE_BREAK.search(parts[0]),
         bare=not any(map(_content, parts)),
         linked=linked,
-        announced=text == "A: " or bool(cue and (linked or not _content(text[cue.end() :]))),
+        announced=text == "A: " or bool(cue and _leads_straight_on(text[cue.end() :])),
         denied=bool(_DENIAL.search(text)),
         alternative=bool(_ALTERNATIVE.search(text)),
         conditional=bool(re.search(r"\b[iI]f\b", text)),
@@ -151,6 +151,12 @@ def read_tail(text: str) -> Tail:
         alternative=text.startswith((" is also ", " is possible", " could also ")),
         conditional=text.lstrip(", (").startswith("if "),
     )
+
+
+def _leads_straight_on(text: str) -> bool:
+    """Whether only fillers, or a sum, stand between a cue and its value."""
+    words = " ".join(_content(text))
+    return not words or bool(re.search(r"\d.*=$", words) and not re.search("[a-z]{4}", words))
 
 
 def _ends_clause(part: str) -> bool:

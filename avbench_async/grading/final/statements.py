@@ -39,6 +39,8 @@ _MOOD = re.compile(
     | (?P<explanation>(?:explanation|reasoning|breakdown|workings?
         |here(?:'s|[ ]is)[ ](?:why|how))\b)
     | (?P<guess>(?:option|guess|possibility|candidate)[ ]\w:)
+    | (?P<step>(?:then,?[ ]|now,?[ ]|next,?[ ]|after[ ])?
+        (?:add|subtract|reduc|increas|multiply|divid|apply|adjust|deduct|convert)(?:e|ing)?\b)
     | (?P<conclusion>(?:so|therefore|thus|hence|finally|overall|altogether|consequently
         |in[ ](?:total|all|summary|conclusion|short)|conclusion|bottom[ ]line)\b)
     )""",

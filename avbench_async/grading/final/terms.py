@@ -11,7 +11,7 @@ from avbench_async.grading.final.clean import BOX, clean
 from avbench_async.grading.final.statements import CUE, statements
 from avbench_async.grading.final.words import stem
 
-_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:'t\b)?|[,;:()/]| - ")
+_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]{1,40}(?:'t\b)?|[,;:()/]| - ")
 _INITIALS = re.compile(r"\b(?:[^\W\d_]\.){1,6}[^\W\d_]\b\.?")
 _BREAKS = frozenset([",", ";", ":", "(", ")", "/", " - "])
 _ARTICLES = frozenset(["a", "an", "the"])
@@ -20,7 +20,7 @@ _ARTICLES = frozenset(["a", "an", "the"])
 _DENIED_BEFORE = re.compile(
     r"(?:^| )(?:(?:not|\w+n't|cannot|never)(?! "
     r"(?:only|just|merely|hesitate|fail|until|to be confused|forget))"
-    r"(?: (?!but|because|and|so|it|you|we|they|when|if|since|unless|until|without|before|after"
+    r"(?: (?!but|because|and|so|it|is|you|we|they|when|if|since|unless|until|without|before|after"
     r"|than|\w+ing\b)\w+){0,3}"
     r"|(?:no|neither|nor|non|without|instead of|rather than|unlike)"
     r"(?: (?:risk|danger|chance|sign) of)?(?: (?:an?|the|any))?"
@@ -36,7 +36,8 @@ _DENIED_AFTER = re.compile(
     r"|(?:is|are|would be) (?:wrong|incorrect|ruled out|impossible|unlikely)"
 )
 _UNSURE = re.compile(
-    r"\b(?:either|maybe|perhaps|possibly|one of|any of|possibilities|guess|not sure|"
+    r"\b(?:either|maybe|perhaps|possibly|(?:one|any) of (?:these|the following)"
+    r"|possibilities|guess|not sure|"
     r"(?:could|might|may) be)\b"
 )
 _LIST_SPLIT = re.compile(r"[,/;]| or ")
@@ -94,7 +95,7 @@ def find_term(term: str | tuple[str, ...], sentences: list[str], case: Case) -> 
     return finding
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def _read(sentence: str) -> tuple[list[str], list[str], str]:
     """A sentence's words, their stems, and those run together."""
     text = sentence.lower().replace("&", " and ").replace("'s ", " ")

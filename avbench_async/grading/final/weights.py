@@ -34,7 +34,7 @@ def weigh(offer: Offer, statement: Statement, case: Case, check: NumberCheck | N
         return _weigh_remark(offer, statement, check)
     if lead.hypothetical:
         return ASIDE
-    if lead.announced and not mention.computed:
+    if lead.announced:
         return ANNOUNCED
     if statement.boxed and _inside(mention, statement.boxed):
         return NAMED if offer.naming and len(case.checks.numbers) > 1 else ANNOUNCED
@@ -63,26 +63,22 @@ def _weigh_remark(offer: Offer, statement: Statement, check: NumberCheck | None)
 
 def _weigh_prose(offer: Offer, statement: Statement, case: Case, check: NumberCheck | None) -> int:
     mention, lead, question = offer.mention, offer.lead, read_question(case.prompt)
-    asked = (
-        question.words | frozenset(stems(check.name)) if check and check.name else question.words
-    )
+    asked = question.words.union(stems(check.name or "") if check else ())
     # After `the crosswind is`, only a plain comparison matters: `3 kt over the limit`.
     compares = not lead.linked or len(offer.tail.words & _BESIDE_THE_POINT) > 1
     words = lead.words | offer.tail.words if compares else lead.words
-    if (
-        mention.bracketed
-        or (lead.reason and not mention.computed)
-        or _is_beside_the_point(words, asked, offer)
-    ):
+    subordinate = mention.bracketed or (lead.reason and not mention.computed)
+    if subordinate or _is_beside_the_point(words, asked, offer):
         return ASIDE
-    if statement.bold and _inside(mention, statement.bold):
-        return STATED
-    if offer.naming:
+    if offer.naming or (statement.bold and _inside(mention, statement.bold)):
         return STATED
     concludes = statement.mood in ("conclusion", "correction") or lead.outcome
+    # In `Add 15%: 1,553 ft` the step ends on its result; in `Add 5 NM for the circuit` it has none.
+    concludes |= statement.mood == "step" and lead.linked
     about_it = bool(asked & (lead.words | offer.tail.words))
-    checking = statement.mood == "correction" or not mention.computed
-    if checking and question.gives(mention.quantities[0]):
+    # A sum may land on a figure from the prompt by chance, unless it is checking the answer.
+    by_chance = mention.computed and statement.mood != "correction"
+    if not by_chance and question.gives(mention.quantities[0]):
         return STATED if concludes and lead.linked and about_it else ASIDE
     if mention.incidental:
         return PLAIN if concludes and not mention.tail.strip(".") else ASIDE

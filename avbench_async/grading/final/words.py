@@ -3,13 +3,13 @@
 import re
 from functools import lru_cache
 
-_WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
+_WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]{1,40}")
 _SPELLINGS = re.compile(
     r"(?<=[tb])re$|(?<=..[lpbv])our|(?<=...[iy])s(?=e|ing|ation)|^aero(?=f|pl)|tt(?=or)"
 )
 _AMERICAN = {"re": "er", "our": "or", "s": "z", "aero": "air", "tt": "t"}
 _ENDING = re.compile(r"(?:(?<=..)(?:ies|ied|y)|(?<=..)(?<![su])s|(?<=..)(?:ing|ed|es|e))$")
-_DOUBLED = re.compile(r"..([bdgmnprt])\1$|[aeiou].*[eo]ll$")
+_DOUBLED = re.compile(r"..([bdgmnprt])\1$|...[eo]ll$")
 _IRREGULAR = {"feet": "foot", "spun": "spin", "froze": "freeze", "frozen": "freeze", "icy": "ice"}
 
 
