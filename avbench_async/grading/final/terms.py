@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 from avbench_async.case import Case
 from avbench_async.grading.expected import alternatives
@@ -14,6 +15,7 @@ from avbench_async.grading.final.words import stem
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]{1,40}(?:'t\b)?|[,;:()/]| - ")
 _INITIALS = re.compile(r"\b(?:[^\W\d_]\.){1,6}[^\W\d_]\b\.?")
 _BREAKS = frozenset([",", ";", ":", "(", ")", "/", " - "])
+_MOST_USES = 50  # Judging one use can take a pass over the whole reply.
 _ARTICLES = frozenset(["a", "an", "the"])
 
 # These are matched against the words on either side of a term, joined by spaces.
@@ -79,20 +81,25 @@ def _is_yes_or_no(text: str) -> bool:
 def find_term(term: str | tuple[str, ...], sentences: list[str], case: Case) -> Finding:
     """The first wording of `term` that the sentences assert."""
     finding = Finding(None, "the term is not in the answer")
+    for wording, sentence, denied in islice(_uses(term, sentences), _MOST_USES):
+        if denied:
+            finding = Finding(wording, "the answer denies the term")
+        elif _is_guess(sentence, sentences, case):
+            finding = Finding(wording, "the term is one of several guesses")
+        else:
+            return Finding(wording, None)
+    return finding
+
+
+def _uses(term: str | tuple[str, ...], sentences: list[str]) -> Iterator[tuple[str, str, bool]]:
+    """Each use of the term: its wording, its sentence, and whether it is denied there."""
     for sentence in sentences:
         words, keys, joined = _read(sentence)
         for wording in alternatives(term):
             key = _key(wording)
-            if not key or key[:3] not in joined:
-                continue
-            for start, end in _occurrences(key, words, keys):
-                if _is_denied(words, start, end):
-                    finding = Finding(wording, "the answer denies the term")
-                elif _is_guess(sentence, sentences, case):
-                    finding = Finding(wording, "the term is one of several guesses")
-                else:
-                    return Finding(wording, None)
-    return finding
+            if key and key[:3] in joined:
+                for start, end in _occurrences(key, words, keys):
+                    yield wording, sentence, _is_denied(words, start, end)
 
 
 @lru_cache(maxsize=64)
