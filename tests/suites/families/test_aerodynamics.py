@@ -28,6 +28,11 @@ def test_the_glide_follows_the_plotted_polar():
         assert is_go(problem) == (height - lost >= 800)
 
 
+def test_the_glider_never_loses_more_height_than_it_has():
+    for problem in draws(aerodynamics.glide_polar):
+        assert problem.values[0].value < read(problem, "and # ft above it")
+
+
 def test_the_lift_coefficient_holds_up_the_weight():
     for problem in draws(aerodynamics.lift_coefficient):
         density, mass, area, tas = read(problem, "density # kg.*is # kg.*is # m².*is # kt")

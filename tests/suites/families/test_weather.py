@@ -59,9 +59,15 @@ def test_the_thermal_stops_where_it_meets_the_plotted_sounding():
     for problem in draws(atmosphere.thermal_top, seeds=4):
         field, peak = read(problem, "site at # ft.*ground at # °C")
         celsius, feet = painted(problem).lines[0].get_data()
-        climb = np.arange(field, 12000, 5)
+        climb = np.arange(field, feet[-1], 5)
         spent = peak - 0.003 * (climb - field) <= np.interp(climb, feet, celsius)
         assert_solved(problem, climb[spent][0])
+
+
+def test_no_one_altitude_answers_many_soundings():
+    tops = [problem.values[0] for problem in draws(atmosphere.thermal_top, seeds=250)]
+    best = max(sum(top.error(ft) <= top.tolerance for top in tops) for ft in range(0, 16000, 100))
+    assert best <= 0.07 * len(tops)
 
 
 def test_the_metar_reads_the_same_to_a_metar_parser():

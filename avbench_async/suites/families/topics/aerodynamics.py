@@ -35,7 +35,7 @@ _PRESSURE = (
 @family("easy")
 def stall_speed_in_turn(draw: Draw) -> Problem:
     """Load factor and stall speed in a level turn."""
-    stall_kt, bank = draw.integer(40, 140), draw.integer(25, 70)
+    stall_kt, bank = draw.integer(40, 140), draw.integer(25, 65)
     load = 1 / cos(bank)
     turning_kt = stall_kt * math.sqrt(load)
     mistakes = {
@@ -131,7 +131,8 @@ def glide_polar(draw: Draw) -> Problem:
 
     sink, minutes = sink_fpm(speed_kt), 60 * distance_nm / (speed_kt - headwind_kt)
     lost_ft, tolerance = sink * minutes, 10 * minutes + 5
-    draw.require(3 * tolerance < abs(height_ft - 800 - lost_ft) < 1500)
+    # Even a NO-GO glide reaches the airfield: it cannot lose more height than it has.
+    draw.require(lost_ft < height_ft and 2 * tolerance < abs(height_ft - 800 - lost_ft) < 1500)
     mistakes = {
         "ignored the wind": sink * 60 * distance_nm / speed_kt,
         "used the minimum sink rate": least_sink * minutes,
@@ -249,7 +250,7 @@ def gust_load(draw: Draw) -> Problem:
         "over wing area, K = 0.88 μ / (5.3 + μ), μ = 2 (W/S) / (ρ c a g), and c is the mean "
         f"geometric chord. Use ρ₀ = {SEA_LEVEL_KG_M3} kg/m³, g = 9.81 m/s², 1 kt = {M_S_PER_KT} "
         f"m/s and 1 ft = {M_PER_FT} m. What is the peak load factor? Flying at this speed is GO "
-        f"only if it does not exceed {limit}.",
+        f"only if that load factor does not exceed {limit}.",
         f"W/S is {loading_pa:.1f} Pa, c is {area_m2 / span_m:.3f} m and a is {slope:.3f} per "
         f"radian, so μ = {ratio:.2f} and K = {factor:.4f}. The gust adds {load - 1:.3f} to the 1 "
         f"of level flight, against a limit of {limit}.",

@@ -57,7 +57,7 @@ def glidepath_check(draw: Draw) -> Problem:
 def in_trail_closure(draw: Draw) -> Problem:
     """The time until a faster follower reaches minimum separation."""
     leader_kt, closure_kt = draw.integer(240, 430), draw.integer(18, 75)
-    spacing_nm, minimum_nm = draw.integer(12, 34), draw.pick((3, 5, 10))
+    spacing_nm, minimum_nm = draw.integer(12, 34), draw.pick((5, 10))
     minutes = 60 * (spacing_nm - minimum_nm) / closure_kt
     draw.require(4 < minutes < 50)
     facts = draw.withhold(
@@ -230,8 +230,8 @@ def lowest_safe_level(draw: Draw) -> Problem:
         "standard. Flight levels are flown on 1013 hPa: odd thousands of feet on magnetic courses "
         "from 000° to 179°, and even thousands on the rest. Take 27 ft per hPa. True altitude is "
         "the altitude on QNH less 0.4% of it for each °C below standard. What is the lowest level, "
-        "given in feet, that truly clears the obstacle by at least 2,000 ft, and what is the true "
-        "clearance at that level?",
+        "given in feet on 1013 hPa, that truly clears the obstacle by at least 2,000 ft, and what "
+        "is the true clearance at that level?",
         f"The magnetic course is {compass(course)}°, which takes "
         f"{'odd' if course % 360 < 180 else 'even'} levels. The obstacle is at "
         f"{obstacle_ft:,.0f} ft. FL{level_ft // 100:03d} is {level_ft + offset_ft:,} ft on QNH and "

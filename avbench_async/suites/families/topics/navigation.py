@@ -76,7 +76,7 @@ def dme_ground_distance(draw: Draw) -> Problem:
         "took slant range for ground distance": slant_nm,
     }
     return Problem(
-        f"An aircraft is inbound at {draw.integer(220, 420, 5)} kt on the "
+        f"An aircraft is inbound at {draw.integer(280, 380, 5)} kt on the "
         f"{compass(draw.integer(1, 360))} radial of a VOR/DME in the mountains. {facts.text} What "
         f"is its horizontal distance from the station? Use 1 NM = {FT_PER_NM:,} ft and a flat "
         "earth.",

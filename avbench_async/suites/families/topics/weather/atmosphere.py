@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 @family("easy")
 def cumulus_base(draw: Draw) -> Problem:
     """Cloud base from the spread between temperature and dew point."""
-    field_ft, air_c = draw.integer(300, 5200, 10), draw.integer(18, 34)
+    field_ft, air_c = draw.integer(1000, 5200, 10), draw.integer(18, 34)
     spread_c = draw.integer(4, 17)
     draw.require(air_c - spread_c <= 22)
     base_ft = field_ft + 400 * spread_c
@@ -111,26 +111,28 @@ def cold_temperature_correction(draw: Draw) -> Problem:
 @family("medium")
 def thermal_top(draw: Draw) -> Problem:
     """The height of thermals, from a plotted temperature sounding."""
-    field_ft, dawn_c = draw.integer(800, 2600, 100), draw.integer(9, 17)
-    altitudes = [field_ft, field_ft + draw.integer(800, 1400, 100), draw.integer(6000, 8000, 500)]
-    altitudes.append(12000)
-    sounding = [float(dawn_c)]
-    lapses = (-draw.decimal(1.5, 3.5), draw.decimal(1.0, 1.7), draw.decimal(0.3, 1.3))
+    # The top is drawn first and the day fitted to it, so that no altitude is a good guess.
+    aim_ft = draw.integer(3000, 14500, 100)
+    field_ft = draw.integer(max(500, aim_ft - 9000), min(6000, aim_ft - 2200), 100)
+    inversion_ft, bend_ft = draw.integer(800, 1400, 100), draw.integer(4000, 7000, 500)
+    altitudes = [field_ft, field_ft + inversion_ft, field_ft + bend_ft, 16000]
+    sounding = [float(draw.integer(5, 15))]
+    lapses = (-draw.decimal(1.5, 3.5), draw.decimal(1.2, 1.7), draw.decimal(0.7, 1.5))
     for low, high, lapse in zip(altitudes, altitudes[1:], lapses, strict=False):
         sounding.append(sounding[-1] - lapse * (high - low) / 1000)
-    peak_c = dawn_c + draw.integer(6, 19)
     # The sounding's excess over a thermal grows with height, so it can be read backwards.
     warmth = [c + 3 * ft / 1000 for ft, c in zip(altitudes, sounding, strict=True)]
+    peak_c = round(interpolate(aim_ft, altitudes, warmth) - 3 * field_ft / 1000)
+    draw.require(peak_c <= min(35, sounding[0] + 22) and min(sounding) > -15)
     start = peak_c + 3 * field_ft / 1000
-    draw.require(warmth[1] + 1 < start < warmth[-1] - 2 and min(sounding) > -5)
     top_ft = interpolate(start, warmth, altitudes)
 
     def paint(axes: "Axes") -> None:
-        x, y = ("Temperature (°C)", -5, 35, 5, 1), ("Altitude (ft MSL)", 0, 12000, 1000, 500)
+        x, y = ("Temperature (°C)", -15, 35, 5, 1), ("Altitude (ft MSL)", 0, 16000, 1000, 500)
         graph_paper(axes, "Morning temperature sounding", x, y)
         axes.plot(sounding, altitudes, color="tab:red", linewidth=2)
         axes.axhspan(0, field_ft, color="tan")
-        axes.text(15, field_ft / 2, "Ground", ha="center", va="center")
+        axes.text(10, field_ft / 2, "Ground", ha="center", va="center")
 
     mistakes = {"gave the height above the ground": top_ft - field_ft}
     if peak_c > warmth[0]:

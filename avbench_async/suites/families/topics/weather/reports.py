@@ -137,8 +137,8 @@ def taf_arrival_window(draw: Draw) -> Problem:
         f"{flight_min % 60} min. Its elevation is {field_ft:,} ft and the minimum descent altitude "
         f"is {minimum_ft:,} ft MSL. Your operator counts prevailing and TEMPO conditions, but not "
         f"PROB30, from one hour before arrival to one hour after. {_CEILING} What is the lowest "
-        "ceiling that counts, as an altitude MSL? The flight is GO only if it is at least 400 ft "
-        "above the minimum descent altitude.",
+        "ceiling that counts, as an altitude MSL? The flight is GO only if that ceiling is at "
+        "least 400 ft above the minimum descent altitude.",
         f"Arrival is at {clock(arrival)} UTC on day {arrival // 1440 + 1}, so the window runs from "
         f"{clock(arrival - 60)} to {clock(arrival + 60)}. The lowest ceiling that counts in it is "
         f"{ceiling_ft - field_ft:,} ft above the airfield, or {ceiling_ft:,} ft MSL, where "
@@ -198,8 +198,8 @@ def winds_aloft(draw: Draw) -> Problem:
         "For 100 kt or more, 50 is added to the direction code and 100 is taken from the speed. "
         f"You pass over {place} at {cruise_ft:,} ft and {tas_kt} kt TAS on a magnetic course of "
         f"{compass(magnetic)}°; variation is {east_west(variation)}. Interpolate direction, speed "
-        "and temperature each linearly with altitude, and solve the wind triangle exactly. What "
-        "are the ground speed and the outside air temperature?",
+        "and temperature each linearly with altitude (direction the short way round), and solve "
+        "the wind triangle exactly. What are the ground speed and the outside air temperature?",
         f"At {cruise_ft:,} ft the wind is from {wind_from % 360:.1f}° at {wind_kt:.1f} kt and the "
         f"air is at {air_c:.1f} °C. The true course is {compass(course)}°, which is "
         f"{abs(turn(course, wind_from)):.1f}° off the wind, and the triangle gives "
