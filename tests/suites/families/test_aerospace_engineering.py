@@ -16,8 +16,8 @@ def test_after_one_period_an_integrated_orbit_closes():
         return [velocity, -mu * position / abs(position) ** 3]
 
     for problem in draws(aerospace_engineering.orbit_period, seeds=5):
-        altitude, earth, mu = read(problem, "orbit # km.*radius # km.*parameter of # km")
-        radius, seconds = earth + altitude, 60 * problem.values[0].value
+        altitude, surface, mu = read(problem, "orbit # km.*radius # km.*parameter of # km")
+        radius, seconds = surface + altitude, 60 * problem.values[0].value
         start = [radius + 0j, 1j * np.sqrt(mu / radius)]
         path = solve_ivp(motion, (0, seconds), start, "DOP853", args=(mu,), rtol=1e-9)
         assert abs(path.y[0, -1] - radius) < 0.1
@@ -49,6 +49,7 @@ def test_at_the_manoeuvring_speed_the_plotted_lift_gives_the_limit_load():
         lift = np.multiply(loads[stall_curve], gross)
         needed = max(loads) * read(problem, "speed at # lb")
         assert_solved(problem, np.interp(needed, lift, speeds[stall_curve]))
+        assert max(speeds) < axes.get_xlim()[1]
 
 
 def test_the_spar_stress_agrees_with_numerical_integration():

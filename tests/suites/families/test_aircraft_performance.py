@@ -45,7 +45,7 @@ def test_the_takeoff_distance_agrees_with_scipy():
 
 
 def test_the_mass_limit_lies_between_the_plotted_curves():
-    for problem in draws(aircraft_performance.takeoff_mass_graph, seeds=5):
+    for problem in draws(aircraft_performance.takeoff_mass_graph, seeds=8):
         runway, air, wind, planned = read(problem, "is # m long.*at # °C.*of # kt.*off at # kg")
         length = runway + (10 * wind if "a headwind" in problem.prompt else -30 * wind)
         axes = painted(problem)
@@ -90,7 +90,7 @@ def test_the_landing_distance_follows_the_stated_corrections_in_head_and_tail_wi
 def test_the_net_height_balances_the_work_done_in_the_climb():
     for problem in draws(aircraft_performance.engine_out_obstacle):
         mass, engines, thrust = read(problem, "jet of # kg has # engines, each giving # lbf")
-        start, runway, field = read(problem, "runway # m from.*runway # m long, at # ft")
+        runway, field, start = read(problem, "runway # m long, at # ft.*35 ft at # m from")
         ratio, penalty, top, beyond = read(problem, "ratio of # .*is # perc.*top at # ft.*s # NM")
         weight = Quantity(mass, "kgf").m_as("lbf")
         ground = (Quantity(runway - start, "m") + Quantity(beyond, "nautical_mile")).m_as("ft")

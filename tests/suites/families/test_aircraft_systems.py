@@ -15,13 +15,14 @@ def test_the_gear_time_agrees_with_pint():
         assert_solved(problem, (swept / Quantity(flow, "gallon/min")).m_as("s"))
 
 
-def test_the_voltage_drop_is_what_the_heater_does_not_get():
+def test_the_voltage_drop_is_what_the_motor_does_not_get():
     for problem in draws(aircraft_systems.wire_voltage_drop):
         amps, bus, length, per_kft = read(problem, "draws # A from a # V.*is # ft.*of # ohms")
         siemens = 1 / (Quantity(length, "ft") * Quantity(per_kft, "ohm/kilofoot")).m_as("ohm")
-        # Nodal analysis of the heater's two terminals.
+        # Nodal analysis of the motor's two terminals.
         high, low = np.linalg.solve(np.eye(2) * siemens, [bus * siemens - amps, amps])
         assert_solved(problem, bus - (high - low))
+        assert high - low > 26
 
 
 def test_the_shaft_carries_the_power_of_the_turbine():

@@ -30,7 +30,7 @@ def test_the_empty_aircraft_with_its_fuel_gives_the_scale_readings():
         nose, left, right = read(problem, r"read # lb \(nose\), # lb .* and # lb \(right")
         nose_tare, main_tare = read(problem, "chocks of # lb at the nose and # lb")
         mains, wheelbase = read(problem, "wheels are # in.*wheel is # in ahead")
-        tank, gallons = read(problem, "arm of # in, hold # gal")
+        tank, gallons = read(problem, "arm of # in, still contain # gal")
         weight, cg = (value.value for value in problem.values)
         reactions = np.linalg.solve(
             [[1, 1], [mains - wheelbase, mains]],
@@ -69,8 +69,8 @@ def test_the_landing_cg_matches_a_burn_minute_by_minute():
     for problem in draws(weight_and_balance.landing_cg):
         ramp = read(problem, "weighs # lb on the ramp with its CG at # in")
         main_l, main_arm, aux_l, aux_arm = read(problem, r"s # L.*?arm # in\) and # L.*?arm # in")
-        cargo, hold = read(problem, "late # kg.*arm # in")
-        taxi, hours, minutes, flow = read(problem, "burns # gal.*lasts # h # min at # gal/h")
+        cargo, hold = read(problem, "Then # kg of late cargo.*arm # in")
+        taxi, hours, minutes, flow = read(problem, "burns # gal.*lasts # h # min.*burn # gal/h")
         aux_full = aux = Quantity(aux_l, "L").m_as("gallon")
         main_used = taxi
         for minute in range(int(60 * hours + minutes)):

@@ -1,6 +1,7 @@
 """Propulsion, structures and orbits."""
 
 import math
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from avbench_async.suites.families.charts import graph_paper
@@ -12,35 +13,56 @@ from avbench_async.suites.families.problem import Problem, Value, decision
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_EARTH_KM = 6378
-_MU_KM3_S2 = 398_600
-_EARTH = (
-    f"Take the Earth as a sphere of radius {_EARTH_KM:,} km with a gravitational parameter of "
-    f"{_MU_KM3_S2:,} km³/s²."
-)
 _KPA_PER_PSI = 6.895
 _GAS_CONSTANT = 8314.5  # J/(kmol K)
 
 
-def _period_min(radius_km: float) -> float:
-    return 2 * math.pi * math.sqrt(radius_km**3 / _MU_KM3_S2) / 60
+@dataclass(frozen=True)
+class _Body:
+    """A planet or moon, and the highest orbit that is drawn round it."""
+
+    name: str
+    radius_km: int
+    mu_km3_s2: int
+    highest_km: int
+
+    @property
+    def constants(self) -> str:
+        return (
+            f"Take {self.name} as a sphere of radius {self.radius_km:,} km with a gravitational "
+            f"parameter of {self.mu_km3_s2:,} km³/s²."
+        )
+
+    def period_min(self, radius_km: float) -> float:
+        return 2 * math.pi * math.sqrt(radius_km**3 / self.mu_km3_s2) / 60
+
+
+_EARTH = _Body("the Earth", 6378, 398_600, 20_000)
+_BODIES = (
+    _EARTH,
+    _Body("the Moon", 1737, 4903, 4000),
+    _Body("Mars", 3390, 42_828, 9000),
+    _Body("Venus", 6052, 324_859, 16_000),
+)
 
 
 @family("easy", tool_preferred=True)
 def orbit_period(draw: Draw) -> Problem:
     """The period of a circular orbit."""
-    altitude_km = draw.integer(300, 9000)
-    radius_km = _EARTH_KM + altitude_km
-    minutes = _period_min(radius_km)
+    body = draw.pick(_BODIES)
+    altitude_km = draw.integer(300, body.highest_km)
+    radius_km = body.radius_km + altitude_km
+    minutes = body.period_min(radius_km)
     mistakes = {
-        "took the altitude as the radius": _period_min(altitude_km),
-        "ignored the altitude": _period_min(_EARTH_KM),
+        "took the altitude as the radius": body.period_min(altitude_km),
+        "ignored the altitude": body.period_min(body.radius_km),
     }
+    tolerance = max(0.2, 0.0007 * minutes)
     return Problem(
-        f"A satellite is in a circular orbit {altitude_km:,} km above the Earth's surface. "
-        f"{_EARTH} What is its orbital period?",
+        f"A satellite is in a circular orbit {altitude_km:,} km above the surface of {body.name}. "
+        f"{body.constants} What is the satellite's orbital period?",
         f"The orbit's radius is {radius_km:,} km, and 2π √(r³/μ) = {60 * minutes:,.0f} s.",
-        [Value("Period", minutes, "min", tolerance=0.2, decimals=1, mistakes=mistakes)],
+        [Value("Period", minutes, "min", tolerance=tolerance, decimals=1, mistakes=mistakes)],
     )
 
 
@@ -105,16 +127,19 @@ def breguet_range(draw: Draw) -> Problem:
 @family("medium")
 def vn_diagram(draw: Draw) -> Problem:
     """Read the manoeuvring speed from a V-n diagram and scale it to a lighter weight."""
-    stall_kt, (upper, lower) = draw.integer(38, 82), draw.pick(((3.8, -1.5), (4.4, -1.8), (6, -3)))
-    corner_kt = stall_kt * math.sqrt(upper)
+    corner_kt = draw.integer(80, 205)
+    upper, lower = draw.pick(((3.8, -1.5), (4.4, -1.8), (6, -3)))
+    stall_kt = corner_kt / math.sqrt(upper)
+    draw.require(38 < stall_kt < 100)
     inverted_kt, dive_kt = 1.25 * stall_kt, 5 * round(corner_kt * draw.decimal(1.4, 1.6) / 5)
     lower_corner_kt = inverted_kt * math.sqrt(-lower)
-    gross_lb = draw.integer(1400, 4800, 50)
+    # An aircraft that stalls faster is heavier, as real types are.
+    gross_lb = 50 * round(stall_kt**2 * draw.decimal(0.65, 1.05, 0.01) / 50)
     light_lb = int(round(gross_lb * draw.decimal(0.7, 0.88, 0.01), -1))
-    draw.require(dive_kt <= 240)
 
     def paint(axes: "Axes") -> None:
-        x, y = ("Equivalent airspeed (kt)", 0, 250, 20, 5), ("Load factor (g)", -4, 7, 1, 0.5)
+        x = ("Equivalent airspeed (kt)", 0, max(240, dive_kt + 10), 20, 5)
+        y = ("Load factor (g)", -4, 7, 1, 0.5)
         graph_paper(axes, f"V-n diagram at {gross_lb:,} lb", x, y)
         shares = [step / 40 for step in range(41)]
         top = [(corner_kt * share, upper * share**2) for share in shares]
@@ -134,7 +159,7 @@ def vn_diagram(draw: Draw) -> Problem:
         "speed at which the wing stalls just as it reaches the positive limit load factor. That "
         "limit and the maximum lift coefficient are the same at every weight. What is the "
         f"manoeuvring speed at {light_lb:,} lb?",
-        f"The stall curve meets the limit of {upper} g at {corner_kt:.0f} kt. Stall speeds scale "
+        f"The stall curve meets the limit of {upper} g at {corner_kt} kt. Stall speeds scale "
         f"with the square root of weight: √({light_lb:,} / {gross_lb:,}) = {scale:.3f}.",
         [Value("Manoeuvring speed", corner_kt * scale, "kt", tolerance=2, mistakes=mistakes)],
         chart=paint,
@@ -219,7 +244,7 @@ def nozzle_thrust(draw: Draw) -> Problem:
 
 def _hohmann_burns_m_s(low_km: float, high_km: float) -> tuple[float, float]:
     """The two burns between circular orbits of these radii."""
-    low, high = (1000 * math.sqrt(_MU_KM3_S2 / radius) for radius in (low_km, high_km))
+    low, high = (1000 * math.sqrt(_EARTH.mu_km3_s2 / radius) for radius in (low_km, high_km))
     axis_km = (low_km + high_km) / 2
     return low * (math.sqrt(high_km / axis_km) - 1), high * (1 - math.sqrt(low_km / axis_km))
 
@@ -229,7 +254,7 @@ def hohmann_propellant(draw: Draw) -> Problem:
     """The propellant that a Hohmann transfer needs, against what is on board."""
     low_nm, high_km = draw.integer(140, 420, 5), draw.integer(1500, 14_000, 50)
     start_lb, impulse_s = draw.integer(2500, 12_000, 50), draw.integer(285, 330)
-    radii = _EARTH_KM + low_nm * KM_PER_NM, _EARTH_KM + high_km
+    radii = _EARTH.radius_km + low_nm * KM_PER_NM, _EARTH.radius_km + high_km
     first, second = _hohmann_burns_m_s(*radii)
     start_kg, exhaust = start_lb / LB_PER_KG, impulse_s * G_M_S2
 
@@ -243,17 +268,17 @@ def hohmann_propellant(draw: Draw) -> Problem:
         "started both burns at the full mass": burned_kg(first) + burned_kg(second),
         "took the starting mass as the final mass": needed * start_kg / (start_kg - needed),
         "took nautical miles as kilometres": burned_kg(
-            sum(_hohmann_burns_m_s(_EARTH_KM + low_nm, radii[1]))
+            sum(_hohmann_burns_m_s(_EARTH.radius_km + low_nm, radii[1]))
         ),
     }
     return Problem(
         f"A spacecraft of {start_lb:,} lb, propellant included, is in a circular orbit {low_nm} NM "
         f"above the surface, inclined at {draw.integer(28, 98)}°. It is to make a Hohmann "
         f"transfer, with two instantaneous burns, to a circular orbit {high_km:,} km above the "
-        f"surface in the same plane. Its engine has a specific impulse of {impulse_s} s. {_EARTH} "
-        f"Use g₀ = {G_M_S2} m/s², 1 NM = {KM_PER_NM} km and 1 kg = {LB_PER_KG} lb. How much "
-        f"propellant does the transfer burn? It is GO only if the {aboard_kg:,} kg on board is "
-        "enough.",
+        f"surface in the same plane. Its engine has a specific impulse of {impulse_s} s. "
+        f"{_EARTH.constants} Use g₀ = {G_M_S2} m/s², 1 NM = {KM_PER_NM} km and 1 kg = {LB_PER_KG} "
+        "lb. How much propellant does the transfer burn? The transfer is GO only if the "
+        f"{aboard_kg:,} kg of propellant on board is enough.",
         f"Between radii of {radii[0]:,.0f} and {radii[1]:,} km the burns are {first:,.1f} and "
         f"{second:,.1f} m/s. With an exhaust speed of {exhaust:,.0f} m/s, the rocket equation "
         f"takes {needed:,.1f} kg from the starting {start_kg:,.1f} kg.",

@@ -114,7 +114,7 @@ def takeoff_table(draw: Draw) -> Problem:
 @family("medium")
 def takeoff_mass_graph(draw: Draw) -> Problem:
     """Read a runway-limited takeoff mass between the curves of a graph."""
-    base_kg, loss = draw.integer(21_000, 23_800, 100), draw.decimal(0.0028, 0.0036, 0.0002)
+    base_kg, loss = draw.integer(15_000, 28_000, 100), draw.decimal(0.0028, 0.0036, 0.0002)
     runway_m, celsius = draw.integer(1600, 2400, 50), draw.pick((5, 10, 15, 25, 30, 35))
     wind, m_per_kt = draw.pick((("headwind", 10), ("tailwind", -30)))
     wind_kt = draw.integer(10, 20, 5) if m_per_kt > 0 else draw.integer(4, 10, 2)
@@ -126,7 +126,9 @@ def takeoff_mass_graph(draw: Draw) -> Problem:
 
     def paint(axes: "Axes") -> None:
         x = ("Corrected runway length (m)", 1400, 2600, 200, 50)
-        graph_paper(axes, "Runway-limited takeoff mass", x, ("Mass (kg)", 15e3, 27e3, 1000, 200))
+        middle_kg = round((mass_kg(1400, 40) + mass_kg(2600, 0)) / 2, -3)
+        y = ("Mass (kg)", middle_kg - 6000, middle_kg + 6000, 1000, 200)
+        graph_paper(axes, "Runway-limited takeoff mass", x, y)
         lengths = range(1400, 2601, 50)
         for air_c, style in ((0, "-"), (20, "--"), (40, "-.")):
             masses = [mass_kg(length_m, air_c) for length_m in lengths]
@@ -156,8 +158,8 @@ def takeoff_mass_graph(draw: Draw) -> Problem:
 @family("medium", tool_preferred=True)
 def accelerate_stop(draw: Draw) -> Problem:
     """The runway used by a rejected takeoff."""
-    speed_kt, delay_s = draw.integer(95, 155), draw.decimal(1.5, 3, 0.5)
-    gain, braking = draw.decimal(1.6, 2.6), draw.decimal(2.8, 4.2)
+    speed_kt, delay_s = draw.integer(95, 155), draw.decimal(1.5, 3)
+    gain, braking = draw.decimal(1.6, 2.6, 0.05), draw.decimal(2.8, 4.2, 0.05)
     speed = speed_kt * M_S_PER_KT
     run_m, delay_m, stop_m = speed**2 / (2 * gain), speed * delay_s, speed**2 / (2 * braking)
     facts = draw.withhold(
@@ -220,7 +222,8 @@ def landing_distance(draw: Draw) -> Problem:
         f"{displaced_ft:,} ft. Elevation is {field_ft:,} ft, QNH {qnh} hPa, visibility "
         f"{draw.integer(4, 9)} km, and the wind is from {compass(wind_from)}° magnetic at "
         f"{wind_kt} kt. Use 1013 hPa as standard, 27 ft per hPa, 1 kg = {LB_PER_KG} lb and 1 ft = "
-        f"{M_PER_FT} m. What distance is required? It is GO only if that much is available.",
+        f"{M_PER_FT} m. What distance is required? The landing is GO only if that much is "
+        "available.",
         f"The mass of {mass_kg:,.0f} kg adds {mass_m:.0f} m, the pressure altitude of "
         f"{altitude_ft:,} ft adds {altitude_m:.0f} m, and a headwind component of "
         f"{headwind_kt:+.1f} kt gives {wind_m:+.0f} m: {dry_m:,.0f} m dry. Wet and with the margin "
@@ -253,16 +256,16 @@ def engine_out_obstacle(draw: Draw) -> Problem:
     }
     return Problem(
         f"A jet of {mass_kg:,} kg has {engines} engines, each giving {thrust_lb:,} lbf in the "
-        f"climb. One fails on takeoff, and the jet is 35 ft above the runway {takeoff_m:,} m from "
-        f"the start of a level runway {takeoff_m + spare_m:,} m long, at {field_ft:,} ft "
-        f"elevation. From there it climbs straight ahead in calm air at {draw.integer(138, 165)} "
-        f"kt, with a lift-to-drag ratio of {lift_to_drag} that includes the failed engine's drag. "
-        "Take lift as equal to weight and the gross gradient as excess thrust over weight. The "
-        f"net gradient is {penalty} percentage points less. An obstacle with its top at "
-        f"{top_ft:,} ft above sea level stands {beyond_nm} NM beyond the runway's far end. Use "
-        f"1 kg = {LB_PER_KG} lb, 1 ft = {M_PER_FT} m and 1 NM = {FT_PER_NM:,} ft. How high above "
-        "the runway is the net flight path at the obstacle? It is GO only if that path clears the "
-        "top by at least 35 ft.",
+        f"climb. It takes off from a level runway {takeoff_m + spare_m:,} m long, at {field_ft:,} "
+        f"ft elevation. One engine fails, and the jet reaches a height of 35 ft at {takeoff_m:,} m "
+        "from the runway's start. From there it climbs straight ahead in calm air at "
+        f"{draw.integer(138, 165)} kt, with a lift-to-drag ratio of {lift_to_drag} that includes "
+        "the failed engine's drag. Take lift as equal to weight and the gross gradient as "
+        f"(thrust − drag) / weight. The net gradient is {penalty} percentage points less. An "
+        f"obstacle with its top at {top_ft:,} ft above sea level stands {beyond_nm} NM beyond the "
+        f"runway's far end. Use 1 kg = {LB_PER_KG} lb, 1 ft = {M_PER_FT} m and 1 NM = "
+        f"{FT_PER_NM:,} ft. How high above the runway is the net flight path at the obstacle? The "
+        "takeoff is GO only if that path clears the top by at least 35 ft.",
         f"The gross gradient is {(engines - 1) * thrust_lb:,} / {weight_lb:,.0f} − 1 / "
         f"{lift_to_drag} = {gross:.2%}, and the net {net:.2%}. Over {climb_ft:,.0f} ft of ground "
         f"the path rises from 35 ft to {height_ft:.0f} ft. The obstacle stands "

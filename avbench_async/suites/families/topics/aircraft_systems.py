@@ -11,19 +11,21 @@ _HPA_PER_PSI = 68.95
 _PSI_PER_BAR = 14.504
 _AMBIENT_PSI = 14.7
 _CUBIC_IN_PER_L = 61.02
+# Wire of 16 to 8 gauge: ohms per 1,000 ft, and the most amps that it is given to carry.
+_WIRES = ((4.81, 10), (3.06, 15), (2.02, 20), (1.26, 30), (0.7, 40))
 
 
 @family("easy")
 def gear_extension_time(draw: Draw) -> Problem:
     """The time that a hydraulic pump needs to fill its actuators."""
-    bore, stroke, flow = draw.decimal(2, 3.5, 0.25), draw.integer(10, 22), draw.decimal(3, 8)
+    bore, stroke, flow = draw.decimal(2, 3.5, 0.05), draw.decimal(10, 22, 0.25), draw.decimal(3, 8)
     volume = 3 * math.pi / 4 * bore**2 * stroke
     seconds = 60 * volume / (231 * flow)
     draw.require(6 < seconds < 25)
     facts = draw.withhold(
         {
             "bore": f"Each has a bore of {bore:g} in.",
-            "stroke": f"Each moves through a stroke of {stroke} in.",
+            "stroke": f"Each moves through a stroke of {stroke:g} in.",
             "pump flow": f"The pump delivers {flow} gal/min in total.",
         }
     )
@@ -32,7 +34,7 @@ def gear_extension_time(draw: Draw) -> Problem:
         "A landing gear is lowered by three identical hydraulic actuators, with fluid acting on "
         f"the full face of each piston. {facts.text} There is no leakage, and a gallon is 231 "
         "cubic inches. How long does it take to extend all three?",
-        f"The pistons sweep 3 × π/4 × {bore:g}² × {stroke} = {volume:.1f} cubic inches, and the "
+        f"The pistons sweep 3 × π/4 × {bore:g}² × {stroke:g} = {volume:.1f} cubic inches, and the "
         f"pump delivers {231 * flow / 60:.2f} of them a second.",
         [Value("Time", seconds, "s", tolerance=0.1, decimals=1, mistakes=mistakes)],
         facts=facts,
@@ -42,17 +44,18 @@ def gear_extension_time(draw: Draw) -> Problem:
 @family("easy")
 def wire_voltage_drop(draw: Draw) -> Problem:
     """The voltage lost in a feed and its return wire."""
-    amps, run_ft = draw.decimal(5, 18, 0.5), draw.integer(12, 48)
-    ohms_per_kft = draw.pick((1.26, 2.02, 3.06))
+    ohms_per_kft, most_a = draw.pick(_WIRES)
+    amps, run_ft = draw.decimal(0.4 * most_a, most_a), draw.decimal(10, 45, 0.5)
     ohms = 2 * run_ft * ohms_per_kft / 1000
     drop = amps * ohms
-    draw.require(0.4 < drop < 2.5)
+    # An intermittent load on a 28 V bus is usually allowed to lose 2 V.
+    draw.require(0.4 < drop < 2)
     mistakes = {"forgot the return wire": drop / 2, "gave the voltage at the load": 28 - drop}
     return Problem(
-        f"In a composite aircraft, a heater draws {amps:g} A from a 28 V bus. Its feed wire is "
-        f"{run_ft} ft long, and so is its return wire. Both have a resistance of {ohms_per_kft} "
+        f"In a composite aircraft, a pump motor draws {amps:g} A from a 28 V bus. Its feed wire is "
+        f"{run_ft:g} ft long, and so is its return wire. Each has a resistance of {ohms_per_kft} "
         "ohms per 1,000 ft. How much voltage is lost in the wiring?",
-        f"The {2 * run_ft} ft of wire has {ohms:.4f} ohms and carries {amps:g} A.",
+        f"The {2 * run_ft:g} ft of wire has {ohms:.4f} ohms and carries {amps:g} A.",
         [Value("Voltage drop", drop, "V", tolerance=0.01, decimals=2, mistakes=mistakes)],
     )
 
@@ -86,17 +89,17 @@ def _pressure_altitude_ft(hpa: float) -> float:
 @family("medium", tool_preferred=True)
 def cabin_altitude(draw: Draw) -> Problem:
     """The cabin altitude that a pressure differential can hold."""
-    level, differential = draw.integer(200, 350, 10), draw.decimal(3.5, 7.5, 0.01)
+    level, differential = draw.integer(180, 360), draw.decimal(3.3, 8.6, 0.01)
     outside_hpa = isa_pressure_pa(level * 100 * M_PER_FT) / 100
     added_hpa = differential * _HPA_PER_PSI
     cabin_ft = _pressure_altitude_ft(outside_hpa + added_hpa)
-    draw.require(3000 < cabin_ft < 10_000)
+    draw.require(2000 < cabin_ft < 10_000)
     mistakes = {
         "took the differential from sea-level pressure": _pressure_altitude_ft(1013.25 - added_hpa),
         "took psi as inches of mercury": _pressure_altitude_ft(outside_hpa + differential * 33.86),
     }
     return Problem(
-        f"An aircraft cruises at FL{level} with its cabin at the maximum differential of "
+        f"An aircraft climbs through FL{level} with its cabin at the maximum differential of "
         f"{differential} psi. At a pressure altitude of h feet, the pressure in hPa is 1013.25 × "
         f"(1 − h / 145,442)^5.2559, and 1 psi = {_HPA_PER_PSI} hPa. What is the cabin altitude?",
         f"The outside pressure is {outside_hpa:.1f} hPa and the differential {added_hpa:.1f} hPa, "
@@ -203,8 +206,9 @@ def brake_accumulator(draw: Draw) -> Problem:
         f"then fails. The brakes work down to {least_bar} bar. All these are gauge pressures, with "
         f"{_AMBIENT_PSI} psi outside. Treat the nitrogen as an ideal gas that stays at the cold "
         f"temperature. Use 0 °C = {ZERO_C_K} K, 1 bar = {_PSI_PER_BAR} psi and 1 L = "
-        f"{_CUBIC_IN_PER_L} cubic inches. How much fluid can it deliver while the brakes work? It "
-        f"is GO only if that is enough for 6 applications of {each_ml} mL each.",
+        f"{_CUBIC_IN_PER_L} cubic inches. How much fluid can the accumulator deliver while the "
+        "brakes work? The landing is GO only if that is enough for 6 brake applications of "
+        f"{each_ml} mL each.",
         f"At {cold_k:.1f} K the precharge is {cold_psia:,.1f} psi absolute in {shell_l:.3f} L. The "
         f"gas takes {small_l:.3f} L at system pressure and {large_l:.3f} L at {least_psia:,.1f} "
         f"psi absolute. The difference is delivered, and {6 * each_ml / 1000:.3f} L is needed.",

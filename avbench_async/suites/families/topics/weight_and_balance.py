@@ -60,8 +60,9 @@ def percent_mac(draw: Draw) -> Problem:
         "divided by the leading edge's station": 100 * (cg - edge) / edge,
     }
     return Problem(
-        f"A transport aircraft weighs {draw.integer(95_000, 175_000, 500):,} lb. {facts.text} "
-        "Where is the CG, as a percentage of the mean aerodynamic chord (MAC)?",
+        f"A transport aircraft of {draw.integer(95_000, 175_000, 500):,} lb has its CG limits set "
+        f"on the mean aerodynamic chord (MAC). {facts.text} Where is the CG, as a percentage of "
+        "the MAC?",
         f"The CG is {cg - edge:.1f} in behind the leading edge of a chord of {chord} in.",
         [Value("CG", percent, "%", tolerance=0.1, decimals=1, mistakes=mistakes)],
         facts=facts,
@@ -95,8 +96,8 @@ def weighing(draw: Draw) -> Problem:
         f"{right} lb (right main). The readings include chocks of {nose_tare} lb at the nose and "
         f"{main_tare} lb at each main wheel. The main wheels are {main_arm} in aft of the datum, "
         f"and the nose wheel is {wheelbase} in ahead of them. The tanks, at an arm of {fuel_arm} "
-        f"in, hold {fuel_gal} gal of usable fuel at {_FUEL_LB_PER_GAL} lb/gal. Find the empty "
-        "weight, without usable fuel, and its CG aft of the datum.",
+        f"in, still contain {fuel_gal} gal of usable fuel at {_FUEL_LB_PER_GAL} lb/gal. Find the "
+        "empty weight, without usable fuel, and its CG aft of the datum.",
         f"Net of tare, the nose carries {nose_lb} lb at {nose_arm:.1f} in and the mains "
         f"{mains_lb:,} lb at {main_arm} in. Removing {fuel_lb} lb of fuel at {fuel_arm} in leaves "
         f"{empty_lb:,} lb and a moment of {empty_lb * cg:,.0f} lb-in.",
@@ -213,11 +214,12 @@ def landing_cg(draw: Draw) -> Problem:
     return Problem(
         f"A twin weighs {ramp_lb:,} lb on the ramp with its CG at {ramp_cg} in. That includes "
         f"{main_l} L of fuel in the main tanks (arm {main_arm} in) and {aux_l} L in the auxiliary "
-        f"tanks (arm {aux_arm} in). A late {cargo_kg} kg of cargo then goes into the hold (arm "
+        f"tanks (arm {aux_arm} in). Then {cargo_kg} kg of late cargo is added in the hold (arm "
         f"{hold_arm} in). Taxi burns {taxi_gal} gal. The flight lasts {minutes // 60} h "
-        f"{minutes % 60} min at {flow_gph} gal/h in total and {draw.integer(165, 195)} kt. The "
-        "mains feed the taxi and the first 30 min, then the auxiliaries until they are empty, "
-        f"then the mains again. Fuel weighs {_FUEL_LB_PER_GAL} lb/gal; 1 gal = {L_PER_GAL} L; "
+        f"{minutes % 60} min at {draw.integer(165, 195)} kt, and the two engines together burn "
+        f"{flow_gph} gal/h. The mains feed the taxi and the first 30 min of flight, then the "
+        "auxiliaries feed until they are empty, then the mains again. Fuel weighs "
+        f"{_FUEL_LB_PER_GAL} lb/gal; 1 gal = {L_PER_GAL} L; "
         f"1 kg = {LB_PER_KG} lb. Where is the CG at landing? The flight is GO only if that is "
         f"between {aft - 9:.1f} and {aft} in. All arms are aft of the datum.",
         f"The cargo adds {cargo[0]:.1f} lb. The burn is {burn_gal:.1f} gal, or {burn_lb:.1f} lb: "
@@ -256,11 +258,12 @@ def allowed_cargo(draw: Draw) -> Problem:
         }
     )
     return Problem(
-        f"An airliner with 186 seats is limited today to {zero_kg:,} kg without fuel, "
-        f"{takeoff_kg:,} kg at takeoff and {landing_kg:,} kg at landing. It leaves the gate with "
-        f"{block_l:,} L of fuel at {density} kg/L, of which taxiing out burns {taxi_kg} kg. "
-        f"{facts.text} Count 84 kg for each passenger, plus 15 kg of baggage each. The holds have "
-        f"room to spare, and 1 kg = {LB_PER_KG} lb. What is the most cargo that it can take?",
+        "An airliner on a scheduled passenger flight is limited to "
+        f"{zero_kg:,} kg without fuel, {takeoff_kg:,} kg at takeoff and {landing_kg:,} kg at "
+        f"landing. It leaves the gate with {block_l:,} L of fuel at {density} kg/L, of which "
+        f"taxiing out burns {taxi_kg} kg. {facts.text} Count 84 kg for each passenger, plus 15 kg "
+        f"of baggage each. The holds have room to spare, and 1 kg = {LB_PER_KG} lb. What is the "
+        "most cargo that it can take as well as all its passengers and their baggage?",
         f"Takeoff fuel is {fuel_kg:,.0f} kg and trip fuel {trip_kg:,.0f} kg. Without fuel, the "
         "aircraft may weigh "
         + ", ".join(f"{kg:,.0f} kg by the {name} limit" for name, kg in limits.items())

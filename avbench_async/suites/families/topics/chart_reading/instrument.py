@@ -46,13 +46,14 @@ def _profile_chart(place: str, field_ft: int, fixes: Sequence[tuple[str, float, 
 def approach_profile(draw: Draw) -> Problem:
     """The rate of descent between two fixes of an approach profile."""
     field_ft, dme = draw.integer(100, 2400, 10), draw.decimal(2.2, 3.4)
-    altitude_ft = int(round(field_ft + 310 * dme, -1))
+    # As on real charts, the last altitude is in steps of 20 ft and the others of 100 ft.
+    altitude_ft = 20 * round((field_ft + 310 * dme) / 20)
     fixes: list[tuple[str, float, int]] = []
     for name in draw.sample(_FIXES, 4):
         fixes.insert(0, (name, dme, altitude_ft))
         step_nm = draw.decimal(2.6, 4.8)
         dme = round(dme + step_nm, 1)
-        altitude_ft += int(round(step_nm * draw.integer(190, 370), -1))
+        altitude_ft = int(round(altitude_ft + step_nm * draw.integer(190, 370), -2))
     (start, start_dme, start_ft), (end, end_dme, end_ft) = draw.pick(list(pairwise(fixes)))
     airspeed_kt, headwind_kt = draw.integer(90, 160, 5), draw.integer(8, 28)
     speed_kt, gradient = airspeed_kt - headwind_kt, (start_ft - end_ft) / (start_dme - end_dme)
@@ -204,8 +205,9 @@ def terrain_profile(draw: Draw) -> Problem:
     }
     return Problem(
         "You lift off from the ground at the left edge of the profile, and climb at a steady rate "
-        f"at {airspeed_kmh} km/h true airspeed with a tailwind of {tailwind_kt} kt, towards a "
-        f"cruise at {draw.integer(10_000, 14_000, 1000):,} ft. What is the least rate of climb "
+        f"at {airspeed_kmh} km/h true airspeed towards a cruise at "
+        f"{draw.integer(10_000, 14_000, 1000):,} ft. Allow for a tailwind of {tailwind_kt} kt "
+        "throughout the climb. What is the least rate of climb "
         f"that passes at least {margin_ft:,} ft above each of the three marked summits? Use 1 NM = "
         f"{KM_PER_NM} km and 1 ft = {M_PER_FT} m. The departure is GO only if the "
         f"{able_m_s} m/s that the aircraft can hold is enough.",

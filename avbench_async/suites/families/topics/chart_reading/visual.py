@@ -90,9 +90,11 @@ def _airport_chart(place: str, runways: Sequence[_Runway]) -> Painter:
         _plan_view(axes, f"{place} airport diagram (magnetic north up)", reach)
         for runway in runways:
             back, half = runway.heading + 180, runway.length_ft / 2
-            for length, colour in ((half, "0.65"), (half - runway.displaced_ft, "0.15")):
-                east, north = _towards(back, length)
-                axes.plot([0, east], [0, north], c=colour, lw=19, solid_capstyle="butt")
+            threshold = half - runway.displaced_ft
+            # Each dark half starts past the middle, so that no seam shows between the two.
+            for start, length, colour in ((half / 2, half, "0.65"), (-100, threshold, "0.15")):
+                ends = _towards(back, start), _towards(back, length)
+                axes.plot(*zip(*ends, strict=True), c=colour, lw=19, solid_capstyle="butt")
             label = f"{runway.name}\nthreshold displaced\n{runway.displaced_ft} ft"
             east, north = _towards(back, half)
             east, north = east + 0.32 * reach * sin(back), north + 0.19 * reach * cos(back)
@@ -129,8 +131,8 @@ def airport_diagram(draw: Draw) -> Problem:
     return Problem(
         f"The wind at the airport shown is from {compass(wind_from)}° magnetic at "
         f"{draw.integer(11, 24)} kt. You will land on the runway with the most headwind. The "
-        "diagram gives each strip's full length and width; a landing may use all of it from its "
-        "own threshold to the far end of the pavement. What landing distance is available?",
+        "diagram gives each strip's full length and width. A landing may use the pavement from the "
+        "landing runway's threshold to the strip's far end. What landing distance is available?",
         f"{best.name} points most nearly into the wind. It is {best.length_ft:,} ft long, and "
         f"its threshold is displaced by {best.displaced_ft} ft.",
         [Value("Distance", best.available_ft, "ft", tolerance=0.5, mistakes=mistakes)],
@@ -147,7 +149,7 @@ def _airspace_chart(
         _plan_view(axes, f"{place} controlled airspace (true north up)", rings_nm[-1] * 1.14)
         for radius in rings_nm:
             circle = (_towards(degrees, radius) for degrees in range(0, 361, 3))
-            axes.plot(*zip(*circle, strict=True), c=_BLUE, lw=2)
+            axes.plot(*zip(*circle, strict=True), c=_BLUE, lw=2, solid_capstyle="butt")
         for edge in range(start, start + 360, 90):
             ends = _towards(edge, rings_nm[0]), _towards(edge, rings_nm[-1])
             axes.plot(*zip(*ends, strict=True), c=_BLUE, lw=2)
