@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 BLUE, MAGENTA = "#17408b", "#9c1f6b"
 
 # Positions are NM east and north of the chart's corner.
-AIRPORTS = {"Alder": (5, 8), "Brook": (43, 24), "Corran": (41, 8)}
+AIRPORTS: dict[str, tuple[float, float]] = {"Alder": (5, 8), "Brook": (43, 24), "Corran": (41, 8)}
 # Position, top in ft above sea level, height in ft above ground.
 OBSTACLES = [
     ((13, 13.5), 2310, 1050),
@@ -35,10 +35,12 @@ def visual_chart(axes: Axes) -> None:
         axes.plot(east, north, "o", color=MAGENTA, markersize=13)
         axes.text(east, north - 2.4, name.upper(), color=MAGENTA, ha="center", weight="bold")
     for (east, north), top_ft, height_ft in OBSTACLES:
-        axes.plot(east, north, "^", color=BLUE, markersize=10)
+        # A peak over a dot, as obstacles are charted; a solid triangle is a reporting point.
+        axes.plot([east - 0.5, east, east + 0.5], [north, north + 1.2, north], color=BLUE, lw=2)
+        axes.plot(east, north, "o", color=BLUE, markersize=3)
         label = f"{top_ft}\n({height_ft})"
         above = north > 8 + (east - 5) * 16 / 38
-        offset, side = (1, "bottom") if above else (-1, "top")
+        offset, side = (1.4, "bottom") if above else (-0.6, "top")
         axes.text(east, north + offset, label, color=BLUE, ha="center", va=side, size=12)
     axes.plot([3, 8, 13], [1.2] * 3, "|-", color="black", markersize=9)
     for east, label in ((3, "0"), (8, "5"), (13, "10 NM")):
@@ -52,6 +54,7 @@ def cg_envelope(axes: Axes) -> None:
     axes.set(xlabel="CG (in aft of datum)", ylabel="Weight (lb)")
     axes.set_title("Wren 160 CG envelope (fictional)")
     axes.grid()
+    axes.set_axisbelow(True)
 
 
 def approach_profile(axes: Axes) -> None:
