@@ -1,5 +1,6 @@
 """Validation errors, in words that name the key and the fix."""
 
+from collections.abc import Mapping
 from dataclasses import is_dataclass
 from types import UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
@@ -15,20 +16,25 @@ _UNKNOWN_KEY = frozenset({"extra_forbidden", "unexpected_keyword_argument"})
 _NOT_A_TABLE = frozenset({"model_type", "dataclass_type", "dataclass_exact_type", "dict_type"})
 
 
-def explain(error: ValidationError, root: type) -> list[str]:
-    """One `key.path: problem` for each mistake found in reading a `root`."""
+def explain(
+    error: ValidationError, root: type, homes: Mapping[str, str] | None = None
+) -> list[str]:
+    """One `key.path: problem` for each mistake found in reading a `root`.
+
+    `homes` says where a key belongs, for those that people put in the wrong table.
+    """
     problems: dict[str, str] = {}
     for detail in error.errors(include_url=False):
         path, siblings = _locate(root, detail["loc"])
         # A union reports once for each of its members; the first report says enough.
-        problems.setdefault(path, _problem(detail, siblings))
+        problems.setdefault(path, _problem(detail, siblings, homes or {}))
     return [f"{path}: {problem}" if path else problem for path, problem in problems.items()]
 
 
-def _problem(detail: ErrorDetails, siblings: list[str]) -> str:
+def _problem(detail: ErrorDetails, siblings: list[str], homes: Mapping[str, str]) -> str:
     key = str(detail["loc"][-1]) if detail["loc"] else ""
     if detail["type"] in _UNKNOWN_KEY:
-        return f"unknown key. {suggest(key, siblings)}"
+        return f"unknown key. {homes.get(key) or suggest(key, siblings)}"
     if detail["type"] in ("missing", "missing_argument"):
         return "is missing. Add it."
     if detail["type"] in _NOT_A_TABLE:

@@ -12,9 +12,10 @@ from avbench_async.api.results import BenchmarkResults
 from avbench_async.api.running import blocking, complete
 from avbench_async.api.scorers import DeepEvalScorer, LLMJudgeScorer, OwnRater
 from avbench_async.clients.own import OwnClient, is_chat_object
-from avbench_async.config import Filters
+from avbench_async.config import Config, Filters
 from avbench_async.config.avbench import Endpoints
 from avbench_async.config.load import parse
+from avbench_async.config.schema import Share, Table, Wrapper
 from avbench_async.engine.bench import Bench, Brought, plan_bench
 from avbench_async.errors import UsageError, suggest
 from avbench_async.grading.rules import RULES
@@ -23,6 +24,11 @@ from avbench_async.store.journal import JOURNAL_FILE
 from avbench_async.suites import suite_from_rows
 
 _ORIGIN = "Benchmark"
+
+
+class _Arguments(Table, frozen=True):
+    prompt: Wrapper
+    pass_threshold: Share
 
 
 class Benchmark:
@@ -44,6 +50,7 @@ class Benchmark:
             or callable(getattr(scorer, "score", scorer))
         ):
             raise UsageError(f"{_ORIGIN}: scorer should be a function, or have score(row).")
+        parse(_Arguments, {"prompt": prompt, "pass_threshold": pass_threshold}, _ORIGIN)
         self.prompt = prompt
         self.scorer = scorer
         self.pass_threshold = pass_threshold
@@ -93,7 +100,7 @@ class Benchmark:
         else:
             name = "deepeval" if isinstance(self.scorer, DeepEvalScorer) else "custom"
             raters[name] = OwnRater(self.scorer, self._rows)
-        config = parse({**settings, "endpoints": servers.endpoints.tables}, _ORIGIN)
+        config = parse(Config, {**settings, "endpoints": servers.endpoints.tables}, _ORIGIN)
         tools = {
             n: c.toolbox for n, c in clients.items() if isinstance(c, ModelClient) and c.toolbox
         }

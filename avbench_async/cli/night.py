@@ -36,7 +36,7 @@ def run_night(choice: Choice, *, wait: bool, fail_under: float | None) -> int:
         try:
             summary = sweep.report()
         except OSError as error:
-            screen.say(f"No reports: {_disk_trouble(error)}")
+            screen.say(f"The reports are not all written: {_disk_trouble(error)}")
             return stopped or exits.MISSING_RESULTS
     show_summary(screen.console, summary)
     screen.say(f"Report: {sweep.folder and sweep.folder / 'report.html'}")
@@ -73,7 +73,7 @@ def _ask(sweep: Sweep, screen: Screen, wait: bool) -> int:
 def _disk_trouble(error: OSError) -> str:
     if error.errno in _NO_ROOM:
         return f"the disk is full ({error.strerror}). The answers are kept. Make room. {_CARRY_ON}"
-    return f"the run folder cannot be written ({error}). {_CARRY_ON}"
+    return f"{error}. If another program holds that file open, close it. {_CARRY_ON}"
 
 
 def _below_gate(summary: Summary, gate: float | None) -> list[str]:

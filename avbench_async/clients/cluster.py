@@ -1,5 +1,6 @@
 """Requests that run on a Dask worker, next to a model server that only it can reach."""
 
+import asyncio
 import logging
 from contextlib import suppress
 from typing import Any
@@ -14,7 +15,7 @@ from avbench_async.record import Facts
 
 _CONNECT_S = 5
 _ROLL_CALL_S = 1.0
-_FETCH_S = 30.0
+_FETCH_S = 15.0
 
 
 def worker_clients(scheduler: str, endpoint: Endpoint) -> dict[str, Client]:
@@ -127,12 +128,18 @@ class _WorkerClient:
         return outcome
 
     async def _outcome(self, future: Any) -> Any:
+        # Awaiting the future itself under a time limit would leave Dask's own tasks behind.
+        done, loop = anyio.Event(), asyncio.get_running_loop()
+        future.add_done_callback(lambda _: loop.call_soon_threadsafe(done.set))
         # Dask holds a task for a dead worker until one of that name joins, which may be never.
         while True:
-            # A result that is already on its way gets time to arrive.
-            with anyio.move_on_after(_FETCH_S if future.done() else 2 * _ROLL_CALL_S):
-                return await future
-            await self._link.reach(self._worker)
+            with anyio.move_on_after(2 * _ROLL_CALL_S):
+                await done.wait()
+            if future.done():
+                with anyio.fail_after(_FETCH_S):
+                    return await future
+            if await self._link.reach(self._worker) is not future.client:
+                raise RequestError("server", "the connection to Dask's scheduler was lost")
 
     async def aclose(self) -> None:
         await self._link.aclose()

@@ -8,6 +8,7 @@ from avbench_async.config.schema import Endpoint
 from avbench_async.errors import UsageError
 
 _OLLAMA_PORT = 11434
+_LONGEST_WORD = 15
 # What a server listens on, and so what OLLAMA_HOST often holds, is not always an address to call.
 _LISTENING = {None: "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -53,7 +54,8 @@ def api_key(endpoint: Endpoint) -> str | None:
         return key
     if key:
         raise UsageError(f"api_key_env: {name} holds characters that no key has. Set it again.")
-    if re.fullmatch(r"[A-Z_]+[A-Z_\d]{0,8}|[A-Za-z_]{1,24}\d?|([A-Z]+\d{0,3}_)+[A-Z]+", name):
+    # A name is short words. A key has a dash, or a long run of letters and digits.
+    if name.isidentifier() and max(map(len, name.split("_"))) <= _LONGEST_WORD:
         raise UsageError(f"api_key_env: the variable {name} is not set. Set it to the key.")
     raise UsageError(
         "api_key_env names no variable that is set, and looks like a key. Put the key in a "

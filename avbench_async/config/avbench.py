@@ -4,13 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from avbench_async.config.address import base_url
-from avbench_async.config.load import read_text, validate
+from avbench_async.config.load import parse, read_text, validate
 from avbench_async.config.schema import Config, Count, Endpoint, Name, Provider, Table
 from avbench_async.errors import UsageError
-from avbench_async.mistakes import explain
 
 
 class Entry(Table, frozen=True):
@@ -44,10 +41,7 @@ def load_matrix(path: Path) -> Config:
 
 
 def from_matrix(matrix: object, *, name: str, origin: str) -> Config:
-    try:
-        entries = _Matrix.model_validate(matrix).models
-    except ValidationError as error:
-        raise UsageError(*(f"{origin}: {problem}" for problem in explain(error, _Matrix))) from None
+    entries = parse(_Matrix, matrix, origin).models
     endpoints = Endpoints()
     models = []
     for entry in entries:

@@ -4,12 +4,15 @@ import tomllib
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import ValidationError
 
-from avbench_async.config.schema import Config, Endpoint, Generation, Judge, Model
+from avbench_async.config.schema import Config, Endpoint, Generation, Judge, Model, Table
 from avbench_async.errors import UsageError, suggest
 from avbench_async.mistakes import explain
+
+AnyTable = TypeVar("AnyTable", bound=Table)
 
 MAX_CONFIG_BYTES = 4 << 20
 # What `extra` may not replace, and where each is set instead.
@@ -22,6 +25,15 @@ _NOT_EXTRA = {
     "options": "generation.extra itself, a key for each option",
     **dict.fromkeys(("model", "tools"), "the model's own table"),
     **dict.fromkeys(("messages", "stream", "n", "truncate", "shift"), ""),
+}
+_HOMES = {
+    **dict.fromkeys(
+        ("cases", "scorers", "repeats", "pass_threshold", "results"),
+        "Move it above the first table.",
+    ),
+    **dict.fromkeys(Generation.model_fields, "Move it to [generation]."),
+    **dict.fromkeys(Endpoint.model_fields, "Move it to an endpoint's table."),
+    "api_key": "Put the key in a variable, and give that variable's name as api_key_env.",
 }
 
 
@@ -54,17 +66,18 @@ def read_text(path: Path) -> str:
         raise UsageError(f"{path}: not UTF-8 text. Save it again as UTF-8.") from None
 
 
-def parse(settings: object, origin: str) -> Config:
-    """`settings` as a `Config`. `origin` says where they came from, in each mistake."""
+def parse(kind: type[AnyTable], settings: object, origin: str) -> AnyTable:
+    """`settings` as a `kind`. `origin` says where they came from, in each mistake."""
     try:
-        return Config.model_validate(settings)
+        return kind.model_validate(settings)
     except ValidationError as error:
-        raise UsageError(*(f"{origin}: {problem}" for problem in explain(error, Config))) from None
+        problems = explain(error, kind, _HOMES if kind is Config else None)
+        raise UsageError(*(f"{origin}: {problem}" for problem in problems)) from None
 
 
 def validate(settings: object, origin: str) -> Config:
-    """`parse`, and then make sure that the tables fit together."""
-    config = parse(settings, origin)
+    """`settings` as a `Config` whose tables fit together."""
+    config = parse(Config, settings, origin)
     if problems := [f"{origin}: {problem}" for problem in _contradictions(config)]:
         raise UsageError(*problems)
     return config

@@ -23,6 +23,7 @@ Name = Annotated[str, Field(min_length=1)]
 Names = Annotated[list[Name], BeforeValidator(_listed), Field(min_length=1)]
 Count = Annotated[int, Field(ge=1, lt=2**31)]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
+Share = Annotated[float, Field(ge=0, le=1)]
 Wrapper = Annotated[str, AfterValidator(_holds_content)]
 Provider = Annotated[Literal["ollama", "openai", "local"], BeforeValidator(_lower)]
 ScorerName = Annotated[Literal["final", "checklist", "judge", "deepeval"], BeforeValidator(_lower)]
@@ -131,7 +132,7 @@ class Config(Table, frozen=True):
         "checklist",
     ]
     repeats: Count = 1
-    pass_threshold: Annotated[float, Field(ge=0, le=1)] = 1.0
+    pass_threshold: Share = 1.0
     prompt: Wrapper = "{content}"
     system: str | None = None
     results: Name = "results"

@@ -8,7 +8,13 @@ import random
 from collections.abc import Callable
 
 import anyio
-from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt, wait_exponential_jitter
+from tenacity import (
+    AsyncRetrying,
+    retry_if_exception,
+    stop_after_attempt,
+    wait_exponential,
+    wait_random,
+)
 
 from avbench_async.clients import Request
 from avbench_async.config import Retry
@@ -18,7 +24,7 @@ from avbench_async.engine.work import Job
 from avbench_async.errors import RequestError
 from avbench_async.record import Record
 
-_BACKOFF = wait_exponential_jitter(0.25, max=30, jitter=0.25)
+_BACKOFF = wait_exponential(multiplier=0.25, max=30) + wait_random(0, 0.25)
 # A case that was in flight at this many outages is taken to cause them.
 _MOST_OUTAGES = 5
 _LONGEST_RETRY_AFTER_S = 3600.0

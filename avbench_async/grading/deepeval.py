@@ -11,9 +11,8 @@ from avbench_async.errors import UsageError, require_extra, suggest
 from avbench_async.grading.rating import AskJudge, Verdict, checked_verdict, no_verdict
 
 require_extra("deepeval", "deepeval")
-# DeepEval reads these as it loads. A run contacts only its endpoints, and writes only its folder.
+# DeepEval reads these as it loads. A run contacts only its endpoints.
 os.environ.setdefault("DEEPEVAL_TELEMETRY_OPT_OUT", "1")
-os.environ.setdefault("DEEPEVAL_FILE_SYSTEM", "READ_ONLY")
 os.environ.setdefault("DEEPEVAL_DISABLE_DOTENV", "1")
 
 from deepeval import metrics as library  # noqa: E402
@@ -55,7 +54,8 @@ class NamedMetrics:
 
     def _check_usable(self, name: str) -> None:
         try:
-            needed = set(getattr(self._metric(name, None), "_required_params", ()))
+            declared = getattr(self._metric(name, None), "_required_params", None)
+            needed = set(declared) if isinstance(declared, list) else set()
         except (TypeError, ValueError):
             needed = {"arguments"}
         if not needed <= set(_GIVEN):

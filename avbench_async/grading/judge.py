@@ -32,7 +32,7 @@ _SCHEMA = {
 
 _LONGEST_VERDICT = 20_000
 _SCALE = re.compile(r"\(?\b(?:[01] ?(?:-|–|to) ?10|between [01] and 10)\b\)?|\(out of 10\)")
-_RATING = r"(?<![\w.,-])(\d{1,3}(?:\.\d{1,3})?)"
+_RATING = r"(?<![\w.,–-])(?<!\d or )(?<!\d to )(\d{1,3}(?:\.\d{1,3})?)"
 _OF_TEN = r" ?(?:/|out of) ?10(?:\.0)?\b"
 _ENDS = rf"(?:{_OF_TEN}|(?![\w/%]|[.,]\d| ?(?:/|%|-\d|–\d|(?:out of|or|to) \d)))"
 # From the surest way to give a rating to the loosest. The first that occurs decides.

@@ -1,0 +1,46 @@
+import gc
+import os
+import signal
+
+import pytest
+
+from tests.support.project import Project
+from tests.support.server import ScriptedServer
+
+os.environ["DEEPEVAL_TELEMETRY_OPT_OUT"] = "1"
+
+
+@pytest.fixture
+def serve():
+    """Starts scripted servers, and closes them after the test."""
+    servers = []
+
+    def start(*arguments, **named):
+        servers.append(ScriptedServer(*arguments, **named))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.close()
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "200")
+    # `run` sets these up for a process of its own.
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    made = Project(tmp_path)
+    yield made
+    for process in made.processes:
+        process.kill()
+        process.communicate()
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
+    gc.unfreeze()
+    gc.enable()
+
+
+@pytest.fixture(params=["ollama", "openai"])
+def provider(request):
+    return request.param

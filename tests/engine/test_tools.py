@@ -1,0 +1,75 @@
+"""The tool loop, over both protocols."""
+
+from tests.support.project import all_right, model, questions
+from tests.support.server import Refuse, Say, correct
+
+
+def results_seen(asked):
+    return [message["content"] for message in asked.messages if message["role"] == "tool"]
+
+
+def with_python(project, server, provider, **settings):
+    endpoints = {"a": server.endpoint(provider)}
+    return project.write(
+        questions(1), endpoints=endpoints, models=[model(tools="python")], **settings
+    )
+
+
+def test_no_tool_is_offered_unless_asked_for(project, serve, provider):
+    server = serve()
+    project.write(
+        questions(1, tool_preferred=True), endpoints={"a": server.endpoint(provider)}
+    ).run()
+    assert "tools" not in server.asked[0].body
+    project.run("--enable-python")
+    assert server.asked[1].body["tools"][0]["function"]["name"] == "python"
+
+
+def test_the_model_answers_from_the_tools_result_and_the_exchange_is_kept(project, serve, provider):
+    def script(asked):
+        if seen := results_seen(asked):
+            return f"Answer: {seen[0]}"
+        return Say("I will compute.", calls=[("python", {"code": "print(70 * 100)"})])
+
+    results = with_python(project, serve(script), provider).run()
+    assert all_right(results, 1)
+    assert results["models"][0]["output_tokens"] == 20
+    call, result = results["results"][0]["exchange"]
+    assert call["tool_calls"][0]["arguments"] == {"code": "print(70 * 100)"}
+    assert result["content"].strip() == "7000"
+    assert "print(70 * 100)" in (project.runs()[0] / "report.html").read_text(encoding="utf-8")
+
+
+def test_every_failure_of_a_tool_goes_back_to_the_model(project, serve):
+    calls = [
+        ("python", {"code": "1 / 0"}),
+        ("pyton", {}),
+        ("python", {"x": 1}),
+        ("python", "{broken"),
+    ]
+    server = serve(lambda asked: correct(asked) if results_seen(asked) else Say(calls=calls))
+    assert all_right(with_python(project, server, "openai").run(), 1)
+    expected = ["ZeroDivisionError", "Did you mean 'python'", "`code`", "JSON object"]
+    for words, seen in zip(expected, results_seen(server.asked[1]), strict=True):
+        assert words in seen
+    assert [m["tool_call_id"] for m in server.asked[1].messages[2:]] == ["id0", "id1", "id2", "id3"]
+
+
+def test_rounds_are_capped(project, serve, provider):
+    server = serve(lambda _: Say(calls=[("python", {"code": "1"})]))
+    (row,) = with_python(project, server, provider, python={"rounds": 2}).run()["results"]
+    assert (row["status"], row["truncated"], len(server.asked)) == ("answered", True, 3)
+    assert "last tool call" in results_seen(server.asked[-1])[-1]
+
+
+def test_a_failed_turn_is_retried_without_running_the_tool_again(project, serve):
+    replies = [Say(calls=[("python", {"code": "1"})]), Refuse(500), "Answer: 7000"]
+    server = serve(lambda asked: replies[asked.attempt - 1])
+    assert all_right(with_python(project, server, "ollama").run(), 1)
+    assert server.asked[1].messages == server.asked[2].messages
+
+
+def test_a_model_without_tools_is_skipped(project, serve):
+    server = serve(abilities=["completion"])
+    assert with_python(project, server, "ollama").run()["models"][0]["skipped"] == 1
+    assert not server.requests
