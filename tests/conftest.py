@@ -38,7 +38,6 @@ def project(tmp_path, monkeypatch):
     for number, handler in handlers.items():
         signal.signal(number, handler)
     gc.unfreeze()
-    gc.enable()
 
 
 @pytest.fixture(params=["ollama", "openai"])

@@ -3,6 +3,7 @@
 import errno
 import gc
 import signal
+import sys
 from types import FrameType
 
 import anyio
@@ -17,6 +18,8 @@ from avbench_async.sweep import Sweep, tally
 from avbench_async.text import counted
 
 _NO_ROOM = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EFBIG})
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_OPEN_FILES = 10_240  # the most that macOS grants
 _CARRY_ON = "The same command carries on from here."
 
 
@@ -24,11 +27,11 @@ def run_night(choice: Choice, *, wait: bool, fail_under: float | None) -> int:
     """Run, report, and return the exit status."""
     _stop_gently_on_signals()
     screen = Screen()
-    # The collector would walk every case again and again, and find nothing.
-    gc.disable()
+    _allow_many_connections()
+    # By default the collector would walk every case and open request again and again.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     bench, folder = choice.resolve()
     gc.freeze()
-    gc.enable()
     with Sweep(bench, folder, screen.say) as sweep:
         stopped = _ask(sweep, screen, wait)
         if not sweep.has_begun:
@@ -95,6 +98,17 @@ def _stop_gently_on_signals() -> None:
 
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, as_interrupt)
+
+
+def _allow_many_connections() -> None:
+    """Each request in flight is an open file, of which some systems allow 256 unless asked."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def preview_night(choice: Choice) -> None:

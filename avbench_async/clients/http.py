@@ -1,6 +1,8 @@
 """HTTP to one server: its address, its key, its silences and its size limit."""
 
+import asyncio
 from base64 import b64encode
+from time import monotonic
 from typing import Any
 from urllib.parse import quote
 
@@ -10,13 +12,14 @@ import orjson
 from yarl import URL
 
 from avbench_async.clients.refusals import complaint, refusal
+from avbench_async.clients.silence import Silence
 from avbench_async.clients.stream import Stream, parse_json
 from avbench_async.errors import RequestError, UsageError
 from avbench_async.text import well_formed
 
 # A token costs about 250 bytes on the wire, so this is room for 130,000.
 MAX_REPLY_BYTES = 32 << 20
-_LARGE_BODY_BYTES = 1 << 16
+_LONGEST_COMPLAINT = 1 << 16
 _CONNECT_S = 8.0
 _LOOKUP_S = 30.0
 # A shorter key is a placeholder such as "ollama" or "EMPTY", which an answer may well contain.
@@ -31,8 +34,8 @@ class Http:
         given = URL(base_url)
         self._base = given.with_user(None)
         self.address = str(self._base.with_query(None).with_fragment(None))  # safe to show
-        self._timeout_s = timeout_s
-        self._headers = {"Content-Type": "application/json"}
+        self._silence = Silence(timeout_s)
+        self._headers: dict[str, str] = {}
         secrets = [key, given.password or given.user, *given.query.values()]
         if key:
             self._headers["Authorization"] = f"Bearer {key}"
@@ -61,7 +64,7 @@ class Http:
 
     async def look_up(self, url: URL, body: dict[str, Any] | None = None) -> dict[str, Any] | None:
         """Get, or post for, a JSON object. None if the server has no such route."""
-        method, data = ("POST", orjson.dumps(body)) if body else ("GET", None)
+        method, data = ("POST", _json(orjson.dumps(body))) if body else ("GET", None)
         try:
             with anyio.fail_after(_LOOKUP_S):
                 asking = self._session(False).request(method, url, data=data, allow_redirects=False)
@@ -83,27 +86,47 @@ class Http:
 
     async def stream(self, url: URL, body: dict[str, Any], into: Stream) -> None:
         """Post `body` and feed the reply's lines to `into` as they arrive."""
+        alarm = asyncio.timeout(None)
         try:
-            response = await self._post(url, orjson.dumps(body))
-            try:
-                if response.status != 200:
-                    raise self._refusal(response, await _read(response, _LARGE_BODY_BYTES))
-                await _feed(response.content, into)
-                self._has_served = True
-            finally:
-                response.release()  # closes the connection unless the body was read to its end
+            async with alarm:
+                self._silence.listen(alarm)
+                response = await self._post(url, orjson.dumps(body))
+                try:
+                    if response.status != 200:
+                        raise self._refusal(response, await _read(response, _LONGEST_COMPLAINT))
+                    await self._feed(response.content, into, alarm)
+                    self._has_served = True
+                finally:
+                    response.release()  # closes the connection unless the body was read whole
         except _FAULTS as fault:
             raise self._failure(fault) from None
+        finally:
+            self._silence.heard_at.pop(alarm, None)
+
+    async def _feed(
+        self, content: aiohttp.StreamReader, into: Stream, alarm: asyncio.Timeout
+    ) -> None:
+        size, unfinished, heard_at = 0, bytearray(), self._silence.heard_at
+        while chunk := await content.readany():
+            heard_at[alarm] = monotonic()
+            size += len(chunk)
+            if size > MAX_REPLY_BYTES:
+                raise RequestError("oversize", f"the reply passed {MAX_REPLY_BYTES >> 20} MB")
+            lines = chunk.split(b"\n")
+            rest = lines.pop()
+            if lines:
+                if unfinished:
+                    lines[0] = bytes(unfinished) + lines[0]
+                    unfinished.clear()
+                into.feed(lines)
+            unfinished += rest
+        if unfinished:
+            into.feed([bytes(unfinished)])
 
     async def _post(self, url: URL, data: bytes) -> aiohttp.ClientResponse:
         reusing = self.reuses_connections
-        posting = self._session(reusing).post(url, data=data, allow_redirects=False)
         try:
-            if len(data) < _LARGE_BODY_BYTES:
-                return await posting
-            # aiohttp's clock starts once the body is sent, which a frozen server can prevent.
-            with anyio.fail_after(self._timeout_s):
-                return await posting
+            return await self._session(reusing).post(url, data=_json(data), allow_redirects=False)
         except aiohttp.ClientConnectorError:
             raise
         except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError, ConnectionResetError):
@@ -118,9 +141,8 @@ class Http:
             self._sessions[reusing] = aiohttp.ClientSession(
                 connector=aiohttp.TCPConnector(limit=0, force_close=not reusing),
                 headers=self._headers,
-                skip_auto_headers=("Accept", "Accept-Encoding"),
                 cookie_jar=aiohttp.DummyCookieJar(),
-                timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_S, sock_read=self._timeout_s),
+                timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_S),
             )
         return self._sessions[reusing]
 
@@ -145,25 +167,8 @@ class Http:
             await self._sessions.popitem()[1].close()
 
 
-async def _feed(content: aiohttp.StreamReader, into: Stream) -> None:
-    size, unfinished = 0, bytearray()
-    while chunk := await content.readany():
-        size += len(chunk)
-        *lines, rest = chunk.split(b"\n")
-        if lines:
-            if unfinished:
-                lines[0] = bytes(unfinished) + lines[0]
-                unfinished.clear()
-            into.feed(lines)
-        unfinished += rest
-        if size > MAX_REPLY_BYTES:
-            raise RequestError(
-                "oversize", f"the reply passed {MAX_REPLY_BYTES >> 20} MB and was abandoned"
-            )
-        if content.at_eof():
-            break
-    if unfinished:
-        into.feed([bytes(unfinished)])
+def _json(data: bytes) -> aiohttp.Payload:
+    return aiohttp.BytesPayload(data, content_type="application/json")
 
 
 async def _read(response: aiohttp.ClientResponse, most: int) -> bytes:

@@ -20,17 +20,19 @@ class JsonFile:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self._size = file.write(b'{"format": %d, "results": [\n' % FORMAT)
-        self._case_starts = array("Q", [self._size])
+        self._case_starts = array("Q")
         self._separator = b" "
 
-    def add(self, result: Result) -> None:
-        self._size += self._file.write(b"%b%b\n" % (self._separator, orjson.dumps(result)))
-        self._separator = b","
-
-    def end_case(self) -> None:
-        self._case_starts.append(self._size)
+    def add(self, place: int, result: Result | None) -> None:
+        """Take every planned result, in the order of their cases. `None` is one not yet asked."""
+        if place == len(self._case_starts):
+            self._case_starts.append(self._size)
+        if result:
+            self._size += self._file.write(b"%b%b\n" % (self._separator, orjson.dumps(result)))
+            self._separator = b","
 
     def finish(self, summary: Summary) -> None:
+        self._case_starts.append(self._size)
         figures = vars(summary) | {"plan": summary.plan.model_dump(mode="json")}
         status = "complete" if figures.pop("complete") else "partial"
         head = {"status": status, "notice": NOTICE, "verdict": " ".join(verdict(summary))}
