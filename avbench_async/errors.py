@@ -15,6 +15,7 @@ Cause = Literal[
     "server",  # a 5xx, a dropped connection, garbage or a broken stream
     "model",  # the model is missing or cannot load
     "context",  # the prompt does not fit the context
+    "denied",  # the key or the address is refused
     "refused",  # any other permanent refusal
     "unsupported",  # the model takes no images, or no tools
     "oversize",  # the reply passed the size limit

@@ -118,7 +118,10 @@ class Sweep:
 
     def reuse_hint(self) -> str:
         """For a new run: a word on the answers that the latest run of its name could lend."""
-        latest = newest_run(self._bench.results, self._bench.plan.name)
+        try:
+            latest = newest_run(self._bench.results, self._bench.plan.name)
+        except UsageError:  # a run that cannot be read is no reason not to start another
+            return ""
         with Journal(latest) as journal:
             kept = sum(w.need(journal).kept for w in self._sitting.works if not w.scorer)
         if not (latest and kept):

@@ -34,7 +34,8 @@ def project(tmp_path, monkeypatch):
     yield made
     for process in made.processes:
         process.kill()
-        process.communicate()
+        process.wait()
+        process.stdout.close()
     for number, handler in handlers.items():
         signal.signal(number, handler)
     gc.unfreeze()

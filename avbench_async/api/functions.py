@@ -55,7 +55,10 @@ def _version(function: Any) -> str:
         constants = [parts(c) if inspect.iscode(c) else _steady(c) for c in code.co_consts]
         return [code.co_code, code.co_names, constants]
 
-    return sha256(repr(parts(inspect.unwrap(function).__code__)).encode()).hexdigest()[:16]
+    plain = inspect.unwrap(function)
+    captured = inspect.getclosurevars(plain).nonlocals.values()
+    values = [value for value in captured if isinstance(value, str | int | float)]
+    return sha256(repr([parts(plain.__code__), values]).encode()).hexdigest()[:16]
 
 
 def _steady(constant: object) -> object:

@@ -8,6 +8,7 @@ from uuid import uuid4
 import anyio
 
 from avbench_async.api.functions import call
+from avbench_async.api.models import ModelClient
 from avbench_async.case import Case
 from avbench_async.errors import UsageError, require_extra
 from avbench_async.grading.rating import AskJudge, Verdict, checked_verdict, no_verdict
@@ -19,6 +20,8 @@ class LLMJudgeScorer:
     def __init__(self, judge: Any, criteria: str) -> None:
         if not (isinstance(criteria, str) and criteria.strip()):
             raise UsageError("LLMJudgeScorer: criteria should say, in words, what is good.")
+        if isinstance(judge, ModelClient) and (judge.system or judge.toolbox):
+            raise UsageError("LLMJudgeScorer: a judge takes no system or tools. Use `criteria`.")
         self.judge = judge
         self.criteria = criteria
 

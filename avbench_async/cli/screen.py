@@ -1,5 +1,7 @@
 """What the terminal shows during a run: a live table, or plain lines when it is not a terminal."""
 
+import os
+import sys
 import time
 from collections.abc import Callable
 
@@ -18,11 +20,18 @@ _REDRAW_S = 0.5
 _FIRST_LINE_S, _LONGEST_GAP_S = 5.0, 120.0
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Go on in silence: a night should not end because its reader has."""
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 class Screen:
     """Standard output. Nothing that it is given is read as markup or as an escape code."""
 
     def __init__(self) -> None:
-        self.console = Console(markup=False, highlight=False, emoji=False)
+        self.console = _Console(markup=False, highlight=False, emoji=False)
 
     def say(self, line: str) -> None:
         self.console.print(printable(line), soft_wrap=True)

@@ -66,7 +66,11 @@ def first_bench() -> tuple[str, str]:
 
 async def _installed(http: Http) -> list[str]:
     async with aclosing(http):
-        with suppress(RequestError, UsageError), anyio.move_on_after(_LOOK_S):
+        with (
+            suppress(RequestError, UsageError),
+            http.reading_listings(),
+            anyio.move_on_after(_LOOK_S),
+        ):
             return await chat_models(http)
     return []
 

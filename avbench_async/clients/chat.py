@@ -43,6 +43,12 @@ class Request:
     schema: dict[str, Any] | None = None  # asks for JSON of this shape
 
 
+def one_token(model: str, generation: Generation) -> Request:
+    """The least that shows a model to be answering, with no setting that would reload it."""
+    brief = generation.model_copy(update={"max_tokens": 1})
+    return Request(model, [{"role": "user", "content": "Say OK."}], brief)
+
+
 @dataclass(slots=True)
 class Reply:
     """A whole reply. Its times leave out `load_s`."""

@@ -16,6 +16,7 @@ from avbench_async.record import Facts
 _CONNECT_S = 5
 _ROLL_CALL_S = 1.0
 _FETCH_S = 15.0
+_SILENT_S = 10.0
 
 
 def worker_clients(scheduler: str, endpoint: Endpoint) -> dict[str, Client]:
@@ -32,20 +33,21 @@ class _Link:
         self._address = address
         self._lock = anyio.Lock()
         self._dask: Any = None
-        self._present: set[str] = set()
+        self._addresses: dict[str, str] = {}  # of the live workers, by name
+        self._heartbeats: dict[str, tuple[float, float]] = {}  # each one's last, and when we saw it
         self._counted_at = -_ROLL_CALL_S
 
-    async def reach(self, worker: str) -> Any:
-        """Dask's client, if `worker` is in the cluster."""
+    async def reach(self, worker: str) -> tuple[Any, str]:
+        """Dask's client and the address of `worker`, if that is alive."""
         if self._is_due():
             async with self._lock:
                 if self._is_due():
                     await self._call_roll()
         if self._dask is None:
             raise RequestError("unreachable", f"no Dask scheduler answers at {self._address}")
-        if worker not in self._present:
-            raise RequestError("unreachable", f"the cluster has no worker named {worker!r}")
-        return self._dask
+        if worker not in self._addresses:
+            raise RequestError("unreachable", f"the cluster has no live worker named {worker!r}")
+        return self._dask, self._addresses[worker]
 
     def _is_due(self) -> bool:
         return anyio.current_time() - self._counted_at >= _ROLL_CALL_S
@@ -65,7 +67,7 @@ class _Link:
                 await self._dask
             with anyio.fail_after(_FETCH_S):
                 roll = await self._dask.scheduler.identity(n_workers=-1)
-            self._present = {str(worker["name"]) for worker in roll["workers"].values()}
+            self._note_the_living(roll["workers"])
         except OSError:
             await self.aclose()
         except (ValueError, TypeError, RuntimeError) as error:
@@ -73,6 +75,16 @@ class _Link:
                 f"cluster.scheduler: {error}. Check it, and Dask's TLS settings."
             ) from None
         self._counted_at = anyio.current_time()
+
+    def _note_the_living(self, workers: dict[str, dict[str, Any]]) -> None:
+        """Leave out a worker whose heartbeat has stopped, which Dask would list for minutes."""
+        now, self._addresses = anyio.current_time(), {}
+        for address, worker in workers.items():
+            beat, seen_at = self._heartbeats.get(address, (None, now))
+            if beat != worker["last_seen"]:
+                _, seen_at = self._heartbeats[address] = worker["last_seen"], now
+            if now - seen_at < _SILENT_S:
+                self._addresses[str(worker["name"])] = address
 
     async def aclose(self) -> None:
         dask, self._dask = self._dask, None
@@ -103,13 +115,11 @@ class _WorkerClient:
         return reply
 
     async def _run(self, task: Any, *arguments: object) -> Any:
-        dask = await self._link.reach(self._worker)
+        dask, address = await self._link.reach(self._worker)
         future = None
         try:
-            future = dask.submit(
-                task, self._endpoint, *arguments, workers=[self._worker], pure=False
-            )
-            outcome = await self._outcome(future)
+            future = dask.submit(task, self._endpoint, *arguments, workers=[address], pure=False)
+            outcome = await self._outcome(future, address)
         except (RequestError, UsageError):
             raise
         except Exception as error:  # Dask raises many kinds, and has no base for them
@@ -127,19 +137,19 @@ class _WorkerClient:
             raise outcome
         return outcome
 
-    async def _outcome(self, future: Any) -> Any:
+    async def _outcome(self, future: Any, address: str) -> Any:
         # Awaiting the future itself under a time limit would leave Dask's own tasks behind.
         done, loop = anyio.Event(), asyncio.get_running_loop()
         future.add_done_callback(lambda _: loop.call_soon_threadsafe(done.set))
-        # Dask holds a task for a dead worker until one of that name joins, which may be never.
+        # Dask holds a task for a dead worker until one at its address joins, which may be never.
         while True:
             with anyio.move_on_after(2 * _ROLL_CALL_S):
                 await done.wait()
             if future.done():
                 with anyio.fail_after(_FETCH_S):
                     return await future
-            if await self._link.reach(self._worker) is not future.client:
-                raise RequestError("server", "the connection to Dask's scheduler was lost")
+            if await self._link.reach(self._worker) != (future.client, address):
+                raise RequestError("server", "the worker or Dask's scheduler was restarted")
 
     async def aclose(self) -> None:
         await self._link.aclose()

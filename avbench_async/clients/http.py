@@ -1,10 +1,12 @@
 """HTTP to one server: its address, its key, its silences and its size limit."""
 
 import asyncio
+import re
 from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
 from time import monotonic
 from typing import Any
-from urllib.parse import quote
 
 import aiohttp
 import anyio
@@ -12,6 +14,7 @@ import orjson
 from yarl import URL
 
 from avbench_async.clients.refusals import complaint, refusal
+from avbench_async.clients.secrets import Secrets
 from avbench_async.clients.silence import Silence
 from avbench_async.clients.stream import Stream, parse_json
 from avbench_async.errors import RequestError, UsageError
@@ -22,9 +25,12 @@ MAX_REPLY_BYTES = 32 << 20
 _LONGEST_COMPLAINT = 1 << 16
 _CONNECT_S = 8.0
 _LOOKUP_S = 30.0
-# A shorter key is a placeholder such as "ollama" or "EMPTY", which an answer may well contain.
-_SHORTEST_SECRET = 7
+_KEY_IN_PATH = re.compile(r"(?<=/)(?:sk-[^/]+|(?=[^/]*\d)[^/]{20,})")
 _FAULTS = (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
+
+
+class KeyRefused(UsageError):
+    """A look-up got 401 or 403."""
 
 
 class Http:
@@ -33,7 +39,6 @@ class Http:
     def __init__(self, base_url: str, *, key: str | None = None, timeout_s: float = 600) -> None:
         given = URL(base_url)
         self._base = given.with_user(None)
-        self.address = str(self._base.with_query(None).with_fragment(None))  # safe to show
         self._silence = Silence(timeout_s)
         self._headers: dict[str, str] = {}
         secrets = [key, given.password or given.user, *given.query.values()]
@@ -43,10 +48,9 @@ class Http:
             pair = b64encode(f"{given.user or ''}:{given.password or ''}".encode()).decode()
             self._headers["Authorization"] = f"Basic {pair}"
             secrets.append(pair)
-        self._secrets = sorted(
-            {form for s in secrets if s and len(s) >= _SHORTEST_SECRET for form in (s, quote(s))},
-            key=len,
-            reverse=True,
+        self.secrets = Secrets([*secrets, *_KEY_IN_PATH.findall(given.path)])
+        self.address = self.secrets.out_of_answer(
+            str(self._base.with_query(None).with_fragment(None))
         )
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
         self._has_served = False
@@ -57,10 +61,15 @@ class Http:
         root = self._base.path.rstrip("/").removesuffix(above)
         return self._base.with_path(root + path).with_query(self._base.query)
 
-    def redact(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, "[key]")
-        return text
+    @contextmanager
+    def reading_listings(self) -> Iterator[None]:
+        """Name the server, instead of showing a traceback, if its JSON has an unknown shape."""
+        try:
+            yield
+        except (LookupError, TypeError, AttributeError, ValueError):
+            raise UsageError(
+                f"{self.address} describes its models in an unknown form. Check the provider."
+            ) from None
 
     async def look_up(self, url: URL, body: dict[str, Any] | None = None) -> dict[str, Any] | None:
         """Get, or post for, a JSON object. None if the server has no such route."""
@@ -73,7 +82,7 @@ class Http:
         except _FAULTS as fault:
             raise self._failure(fault) from None
         if response.status in (401, 403):
-            raise UsageError(
+            raise KeyRefused(
                 f"{self.address} refuses the key (HTTP {response.status}). "
                 "Set api_key_env to the name of a variable that holds a valid one."
             )
@@ -150,7 +159,7 @@ class Http:
         words = well_formed(complaint(_json_or_text(content))) or response.reason or ""
         if 300 <= response.status < 400:
             words = "a redirect, which is not followed. Set base_url to the final address"
-        return refusal(response.status, self.redact(words), response.headers)
+        return refusal(response.status, self.secrets.out_of_error(words), response.headers)
 
     def _failure(self, fault: Exception) -> RequestError:
         if isinstance(fault, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):

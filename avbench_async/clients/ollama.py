@@ -5,7 +5,7 @@ from typing import Any
 
 from avbench_async.clients.chat import NEUTRAL_SAMPLING, Message, Reply, Request, ToolCall
 from avbench_async.clients.http import Http
-from avbench_async.clients.stream import Stream, parse_json, tool_call
+from avbench_async.clients.stream import Stream, parse_json
 from avbench_async.config import Generation
 from avbench_async.errors import RequestError, UsageError, suggest
 from avbench_async.record import Facts
@@ -34,15 +34,16 @@ class OllamaClient:
                 raise UsageError(
                     f"generation.extra.{key}: Ollama would ignore it. Did you mean {meant[0]!r}?"
                 )
-        if facts := await describe_on_ollama(self._http, model, generation):
-            return facts
+        with self._http.reading_listings():
+            if facts := await describe_on_ollama(self._http, model, generation):
+                return facts
         raise UsageError(
             f"{self._http.address} answers, but not as Ollama does. Check base_url, or set "
             'provider = "openai".'
         )
 
     async def chat(self, request: Request) -> Reply:
-        stream = _OllamaStream(self._http.redact)
+        stream = _OllamaStream(self._http.secrets)
         await self._http.stream(self._chat_url, _body(request), stream)
         return stream.reply()
 
@@ -169,7 +170,7 @@ class _OllamaStream(Stream):
                 self.reasoning.append(thinking)
             for call in message.get("tool_calls") or ():
                 name, arguments = call["function"]["name"], call["function"].get("arguments") or {}
-                self._calls += (tool_call(len(self._calls), call.get("id"), name, arguments),)
+                self._calls += (self.tool_call(len(self._calls), call.get("id"), name, arguments),)
             if event.get("done"):
                 self._read_end(event)
 
@@ -188,7 +189,7 @@ class _OllamaStream(Stream):
 async def check_not_cut(http: Http, model: str, input_tokens: int) -> None:
     """Raise if a prompt filled the context, since Ollama's `/v1` cuts one to fit in silence."""
     running = await http.look_up(http.url("/api/ps", above="/v1")) or {}
-    loaded = {entry["name"]: entry for entry in running.get("models") or ()}
+    loaded = {entry.get("name", ""): entry for entry in running.get("models") or ()}
     name = listed_name(model, loaded)
     context = loaded[name].get("context_length") if name else None
     if context and input_tokens >= context - 1:

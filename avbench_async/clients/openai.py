@@ -5,10 +5,17 @@ from typing import Any, Literal
 
 import orjson
 
-from avbench_async.clients.chat import NEUTRAL_SAMPLING, Message, Reply, Request, ToolCall
-from avbench_async.clients.http import Http
+from avbench_async.clients.chat import (
+    NEUTRAL_SAMPLING,
+    Message,
+    Reply,
+    Request,
+    ToolCall,
+    one_token,
+)
+from avbench_async.clients.http import Http, KeyRefused
 from avbench_async.clients.ollama import check_not_cut, describe_on_ollama, listed_name
-from avbench_async.clients.stream import Stream, parse_json, tool_call
+from avbench_async.clients.stream import Stream, parse_json
 from avbench_async.config import Generation
 from avbench_async.errors import RequestError, UsageError, suggest
 from avbench_async.record import Facts
@@ -33,7 +40,11 @@ class OpenAIClient:
         http.reuses_connections = dialect != "llama.cpp"
 
     async def describe(self, model: str, generation: Generation) -> Facts:
-        entry = await self._find(model)
+        with self._http.reading_listings():
+            return await self._describe(model, generation)
+
+    async def _describe(self, model: str, generation: Generation) -> Facts:
+        entry = await self._find(model, generation)
         context = entry.get("max_model_len") or (entry.get("meta") or {}).get("n_ctx") or 0
         if generation.context and generation.context > context:
             has = f"has {context} tokens a request" if context else "does not say what it has"
@@ -43,28 +54,33 @@ class OpenAIClient:
                 "table of each Ollama model."
             )
         try:
-            props = await self._http.look_up(self._http.url("/props", above="/v1"))
-        except UsageError:  # a gateway may refuse all that lies outside its API
-            return Facts()
+            return await self._recognise(model, generation, entry)
+        except (RequestError, KeyRefused):
+            if self._dialect != "plain":
+                raise
+            return _plain_facts(model, entry)  # a gateway may refuse all that lies outside its API
+
+    async def _recognise(self, model: str, generation: Generation, entry: dict[str, Any]) -> Facts:
+        props = await self._http.look_up(self._http.url("/props", above="/v1"))
         if props and "total_slots" in props:
             self._dialect, self._http.reuses_connections = "llama.cpp", False
             return _llama_facts(entry.get("meta") or {}, props)
         if facts := await describe_on_ollama(self._http, model, generation):
             self._dialect, self.swaps_models = "ollama", True
             return facts
-        # vLLM gives the folder or the hub name behind an alias.
-        return Facts(digest=entry.get("root") if entry.get("root") != model else None)
+        return _plain_facts(model, entry)
 
-    async def _find(self, model: str) -> dict[str, Any]:
+    async def _find(self, model: str, generation: Generation) -> dict[str, Any]:
         """The model's entry in the server's list: llama-server would answer to any name."""
         listing = await self._http.look_up(self._http.url("/models")) or {}
+        if "data" not in listing:
+            await self._try_unlisted(model, generation)
+            return {}
         entries = {
             name: entry
-            for entry in listing.get("data") or ()
+            for entry in listing["data"] or ()
             for name in (entry["id"], *(entry.get("aliases") or ()))
         }
-        if not entries:
-            return {}
         name = listed_name(model, entries)
         if name is None:
             raise UsageError(
@@ -74,8 +90,24 @@ class OpenAIClient:
         found: dict[str, Any] = entries[name]
         return found
 
+    async def _try_unlisted(self, model: str, generation: Generation) -> None:
+        """Where a server lists no models, only a request shows that the address is right."""
+        if model in self._served_as:
+            return
+        try:
+            await self.chat(one_token(model, generation))
+        except RequestError as error:
+            if error.transient:
+                raise
+            if error.cause in ("denied", "model"):
+                raise UsageError(
+                    f"{self._http.address} does not serve {model!r}: {error}. Check base_url, "
+                    "the model's name and the key."
+                ) from None
+        self._served_as[model] = model
+
     async def chat(self, request: Request) -> Reply:
-        stream, unknown = _OpenAIStream(self._http.redact), self._unknown_fields
+        stream, unknown = _OpenAIStream(self._http.secrets), self._unknown_fields
         try:
             await self._http.stream(self._chat_url, self._body(request), stream)
         except RequestError as error:
@@ -105,7 +137,7 @@ class OpenAIClient:
         names = {_DECORATION.sub("", n.casefold()) for n in (asked, self._served_as.get(asked, ""))}
         if _DECORATION.sub("", answered.casefold()) not in names:
             words = f"the server answered with the model {answered!r:.200}, not {asked!r}"
-            raise RequestError("model", self._http.redact(words))
+            raise RequestError("model", self._http.secrets.out_of_error(words))
 
     def _body(self, request: Request) -> dict[str, Any]:
         settings = request.generation
@@ -141,6 +173,11 @@ class OpenAIClient:
 
     async def aclose(self) -> None:
         await self._http.aclose()
+
+
+def _plain_facts(model: str, entry: dict[str, Any]) -> Facts:
+    # vLLM gives the folder or the hub name behind an alias.
+    return Facts(digest=entry.get("root") if entry.get("root") != model else None)
 
 
 def _llama_facts(meta: dict[str, Any], props: dict[str, Any]) -> Facts:
@@ -225,6 +262,6 @@ class _OpenAIStream(Stream):
         if not self._calls:
             return []
         return [
-            tool_call(number, call["id"], call["name"], "".join(call["arguments"]))
+            self.tool_call(number, call["id"], call["name"], "".join(call["arguments"]))
             for number, call in enumerate(self._calls.values())
         ]

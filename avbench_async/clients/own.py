@@ -2,7 +2,8 @@
 
 import inspect
 import json
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterator
+from contextlib import contextmanager
 from hashlib import sha256
 from time import perf_counter
 from typing import Any
@@ -12,10 +13,13 @@ import anyio
 from avbench_async.clients.chat import Reply, Request
 from avbench_async.clients.reasoning import split_reasoning
 from avbench_async.clients.refusals import refusal
+from avbench_async.clients.stream import token_count
 from avbench_async.config import Generation
 from avbench_async.errors import RequestError
 from avbench_async.record import Facts
 from avbench_async.text import well_formed
+
+_SETTINGS = ("model_name", "name", "temperature", "max_tokens", "seed", "default_generate_kwargs")
 
 
 def is_chat_object(candidate: object) -> bool:
@@ -28,7 +32,7 @@ def identity(chatter: Any) -> str:
     model = getattr(model, "value", model)
     seen = [
         getattr(chatter, "system_message", None) or _system_messages(chatter.messages),
-        getattr(chatter, "default_generate_kwargs", None),
+        [getattr(chatter, name, None) for name in _SETTINGS],
         [getattr(tool, "__name__", "") for tool in getattr(chatter, "tools", None) or ()],
     ]
     digest = sha256(json.dumps(seen, default=lambda part: type(part).__name__).encode()).hexdigest()
@@ -72,18 +76,33 @@ class OwnClient:
         """The objects are the user's to close."""
 
 
-def _ask(chatter: Any, prompt: str) -> Reply:
-    history, began = list(chatter.messages), perf_counter()
+@contextmanager
+def _afresh(chatter: Any) -> Iterator[None]:
+    """Leave `chatter` only its system message, and give it all back afterwards."""
+    original, history = chatter.messages, list(chatter.messages)
+    system = getattr(chatter, "system_message", None)
     try:
-        chatter.reset()
-        # One that keeps its system message only in its history would otherwise lose it.
-        if not chatter.messages and not getattr(chatter, "system_message", None):
-            chatter.messages = _system_messages(history)
-        said = chatter.chat(prompt)
-        if inspect.isawaitable(said):
-            said = anyio.from_thread.run(_awaited, said)
+        _settled(chatter.reset())
+        if getattr(chatter, "system_message", None) != system:
+            chatter.system_message = system
+        elif not (system or chatter.messages):  # it keeps that message only in its history
+            chatter.messages.extend(_system_messages(history))
+        yield
     finally:
-        chatter.messages = history
+        original[:] = history
+        if chatter.messages != history:
+            chatter.messages = original
+
+
+def _settled(result: object) -> object:
+    """What a sync or an async method returned. Call it from a worker thread."""
+    return anyio.from_thread.run(_awaited, result) if inspect.isawaitable(result) else result
+
+
+def _ask(chatter: Any, prompt: str) -> Reply:
+    began = perf_counter()
+    with _afresh(chatter):
+        said = _settled(chatter.chat(prompt))
     if not isinstance(said, str):
         raise TypeError(f"chat() returned {type(said).__name__}, not text")
     text, reasoning = split_reasoning(well_formed(said))
@@ -93,8 +112,8 @@ def _ask(chatter: Any, prompt: str) -> Reply:
         text,
         reasoning or well_formed(str(getattr(chatter, "last_thinking", None) or "")),
         truncated=getattr(chatter, "last_output_truncated", False) is True,
-        input_tokens=tokens.get("input_tokens"),
-        output_tokens=tokens.get("output_tokens"),
+        input_tokens=token_count(tokens.get("input_tokens")),
+        output_tokens=token_count(tokens.get("output_tokens")),
         latency_s=perf_counter() - began,
     )
 

@@ -24,6 +24,7 @@ _BY_WORDING: dict[Cause, str] = {
     r"|error parsing tool call",
 }
 _BUSY = frozenset({429, 503, 529})
+_DENIED = frozenset({401, 403, 404, 405})
 _TRANSIENT_4XX = frozenset({408, 409, 425})
 _LONGEST_MESSAGE = 400
 
@@ -53,6 +54,8 @@ def _cause(status: int, words: str) -> Cause:
             return cause
     if status in _BUSY:
         return "busy"
+    if status in _DENIED:
+        return "denied"
     return "server" if status in _TRANSIENT_4XX or (status >= 500 and status != 501) else "refused"
 
 

@@ -2,7 +2,6 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from time import perf_counter
 from typing import Any
 
@@ -11,6 +10,7 @@ import orjson
 from avbench_async.clients.chat import Reply, ToolCall
 from avbench_async.clients.reasoning import split_reasoning
 from avbench_async.clients.refusals import complaint, refusal
+from avbench_async.clients.secrets import Secrets
 from avbench_async.errors import RequestError
 from avbench_async.text import well_formed
 
@@ -26,26 +26,11 @@ def parse_json(data: bytes) -> Any:
         return json.loads(data.decode(errors="replace"))
 
 
-def tool_call(number: int, given_id: str | None, name: str, arguments: object) -> ToolCall:
-    """A call whose arguments came as an object or as JSON text, well-formed either way."""
-    text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
-    text = well_formed(text)
-    try:
-        parsed = orjson.loads(text or "{}")
-    except orjson.JSONDecodeError:
-        parsed = None
-    return {
-        "id": well_formed(given_id or f"call_{number}"),
-        "name": well_formed(name),
-        "arguments": parsed if isinstance(parsed, dict) else text,
-    }
-
-
 class Stream(ABC):
     """One reply as it arrives. A protocol says how to read its lines."""
 
-    def __init__(self, redact: Callable[[str], str]) -> None:
-        self._redact = redact
+    def __init__(self, secrets: Secrets) -> None:
+        self._secrets = secrets
         self._began = perf_counter()
         self._first_token_s: float | None = None
         self.text: list[str] = []
@@ -72,11 +57,29 @@ class Stream(ABC):
         if self._first_token_s is None and (self.text or self.reasoning):
             self._first_token_s = perf_counter() - self._began
 
+    def tool_call(
+        self, number: int, given_id: str | None, name: str, arguments: object
+    ) -> ToolCall:
+        """A call whose arguments came as an object or as JSON text, well-formed either way."""
+        text = (
+            arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+        )
+        text = self._secrets.out_of_answer(well_formed(text))
+        try:
+            parsed = orjson.loads(text or "{}")
+        except orjson.JSONDecodeError:
+            parsed = None
+        return {
+            "id": well_formed(given_id or f"call_{number}"),
+            "name": self._secrets.out_of_answer(well_formed(name)),
+            "arguments": parsed if isinstance(parsed, dict) else text,
+        }
+
     def carried_error(self, event: object) -> RequestError:
-        return refusal(None, self._redact(complaint(event)), {})
+        return refusal(None, self._secrets.out_of_error(well_formed(complaint(event))), {})
 
     def _garbage(self, lines: list[bytes]) -> RequestError:
-        sample = self._redact(b" ".join(lines).decode(errors="replace"))[:120]
+        sample = self._secrets.out_of_error(b" ".join(lines).decode(errors="replace"))[:120]
         return RequestError("server", f"the reply is not in the server's protocol: {sample!r}")
 
     def reply(self) -> Reply:
@@ -92,9 +95,13 @@ class Stream(ABC):
         looped = self.finish is None and self._is_looping()
         if self.finish is None and not looped:
             raise RequestError("server", "the stream ended before the reply did")
-        text, reasoning = split_reasoning(self._redact(well_formed("".join(self.text))))
+        text, reasoning = split_reasoning(
+            self._secrets.out_of_answer(well_formed("".join(self.text)))
+        )
         if self.reasoning:
-            reasoning = self._redact(well_formed("".join(self.reasoning))) + reasoning
+            reasoning = (
+                self._secrets.out_of_answer(well_formed("".join(self.reasoning))) + reasoning
+            )
         elapsed_s, first_s = perf_counter() - self._began, self._first_token_s
         if self.generation_s is None and first_s is not None:
             self.generation_s = elapsed_s - first_s
@@ -103,8 +110,8 @@ class Stream(ABC):
             reasoning,
             looped or self.finish == "length",
             self.tool_calls(),
-            _count(self.input_tokens),
-            _count(self.output_tokens),
+            token_count(self.input_tokens),
+            token_count(self.output_tokens),
             max(elapsed_s - self.load_s, 0.0),
             None if first_s is None else max(first_s - self.load_s, 0.0),
             self.generation_s,
@@ -117,5 +124,5 @@ class Stream(ABC):
         return len(tail) == _LOOP_TOKENS and len({token.strip() for token in tail}) == 1
 
 
-def _count(tokens: object) -> int | None:
+def token_count(tokens: object) -> int | None:
     return tokens if isinstance(tokens, int) and 0 <= tokens < 2**31 else None

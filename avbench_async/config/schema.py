@@ -1,7 +1,9 @@
 """The tables of bench.toml."""
 
+import os
 from typing import Annotated, Literal
 
+import orjson
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, JsonValue
 
 
@@ -17,6 +19,26 @@ def _holds_content(wrapper: str) -> str:
     if "{content}" not in wrapper:
         raise ValueError("put {content} where each case's prompt goes")
     return wrapper
+
+
+def _sendable(extra: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    try:
+        orjson.dumps(extra)
+    except TypeError as error:
+        raise ValueError(f"cannot be sent as JSON: {error}") from None
+    return extra
+
+
+def _think(value: object) -> object:
+    if not isinstance(value, bool) and value not in ("low", "medium", "high"):
+        raise ValueError('should be true, false, "low", "medium" or "high"')
+    return value
+
+
+def _folder(path: str) -> str:
+    if "\0" in path or os.path.expanduser(path).startswith("~"):  # noqa: PTH111 (Path's raises)
+        raise ValueError("should be the path of a folder")
+    return path
 
 
 Name = Annotated[str, Field(min_length=1)]
@@ -39,11 +61,11 @@ class Generation(Table, frozen=True):
     """Settings that go to the server with each request."""
 
     max_tokens: Count = 768
-    think: bool | Literal["low", "medium", "high"] = False
+    think: Annotated[bool | Literal["low", "medium", "high"], BeforeValidator(_think)] = False
     temperature: Annotated[float, Field(ge=0)] = 0.0
     seed: Seed | None = None
     context: Count | None = None
-    extra: dict[str, JsonValue] = {}
+    extra: Annotated[dict[str, JsonValue], AfterValidator(_sendable)] = {}
 
     def under(self, own: "Generation") -> "Generation":
         """These settings, overridden by those that `own` spells out."""
@@ -135,7 +157,7 @@ class Config(Table, frozen=True):
     pass_threshold: Share = 1.0
     prompt: Wrapper = "{content}"
     system: str | None = None
-    results: Name = "results"
+    results: Annotated[Name, AfterValidator(_folder)] = "results"
     generation: Generation = Generation()
     families: Families = Families()
     retry: Retry = Retry()

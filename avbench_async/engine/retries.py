@@ -16,7 +16,7 @@ from tenacity import (
     wait_random,
 )
 
-from avbench_async.clients import Request
+from avbench_async.clients.chat import one_token
 from avbench_async.config import Retry
 from avbench_async.engine.backlog import Backlog, failure_record
 from avbench_async.engine.lane import Lane
@@ -27,20 +27,21 @@ from avbench_async.record import Record
 _BACKOFF = wait_exponential(multiplier=0.25, max=30) + wait_random(0, 0.25)
 # A case that was in flight at this many outages is taken to cause them.
 _MOST_OUTAGES = 5
-_LONGEST_RETRY_AFTER_S = 3600.0
+# A server that asks for a longer wait than this has announced an outage.
+_LONGEST_RETRY_AFTER_S = 30.0
 
 
 class _NotTheCase(Exception):
     """The endpoint is at fault, so the job goes back to its queue at no cost."""
 
 
-def may_pass(error: BaseException) -> bool:
+def _may_pass(error: BaseException) -> bool:
     """Whether asking again can help. A model that failed to load once may load next time."""
     return isinstance(error, RequestError) and (error.transient or error.cause == "model")
 
 
-async def heed_retry_after(error: RequestError) -> None:
-    await anyio.sleep(min(error.retry_after_s or 0.0, _LONGEST_RETRY_AFTER_S))
+def _may_be_the_server(error: RequestError) -> bool:
+    return _may_pass(error) or error.cause == "denied"
 
 
 async def probe(lane: Lane, backlog: Backlog) -> RequestError | None:
@@ -50,14 +51,11 @@ async def probe(lane: Lane, backlog: Backlog) -> RequestError | None:
     """
     model = backlog.work.model
     assert model  # other work has no server
-    brief = model.generation.model_copy(update={"max_tokens": 1})
     sent_at = anyio.current_time()
     try:
-        await lane.client.chat(
-            Request(model.model, [{"role": "user", "content": "Say OK."}], brief)
-        )
+        await lane.client.chat(one_token(model.model, model.generation))
     except RequestError as error:
-        if may_pass(error):
+        if _may_be_the_server(error):
             return error
     lane.probed_at, lane.failures_in_a_row = sent_at, 0
     return None
@@ -72,6 +70,7 @@ class Mending:
         self._lane, self._backlog, self._job = lane, backlog, job
         self._attempts = retry.attempts
         self._ring = ring
+        self._suspicion: RequestError | None = None  # a failure that the case may have caused
 
     async def after(self, first: RequestError) -> Record | None:
         """The job's outcome, or None if it should go back to its queue.
@@ -79,7 +78,7 @@ class Mending:
         tenacity is entered only here, since it would cost every request a tenth of a millisecond.
         """
         attempts = AsyncRetrying(
-            retry=retry_if_exception(may_pass),
+            retry=retry_if_exception(_may_pass),
             stop=stop_after_attempt(self._attempts),
             wait=_BACKOFF,
             sleep=anyio.sleep,
@@ -91,10 +90,20 @@ class Mending:
                 with attempt:
                     record = await self._attempt(attempt.retry_state.attempt_number, first)
         except _NotTheCase:
-            self._job.attempts += 1
+            return self._unless_it_is()
         except RequestError as error:
             return failure_record(error, is_verdict=bool(self._backlog.work.scorer))
         return record
+
+    def _unless_it_is(self) -> Record | None:
+        """An error for a case that keeps taking the server down with it, or else None."""
+        if self._suspicion:
+            self._job.outages += 1
+            if self._job.outages >= max(_MOST_OUTAGES, self._attempts):
+                words = f"the server failed each time it was given this case: {self._suspicion}"
+                return failure_record(RequestError("server", words))
+        self._job.attempts += 1
+        return None
 
     async def _attempt(self, number: int, first: RequestError) -> Record:
         lane = self._lane
@@ -106,8 +115,8 @@ class Mending:
             self._job.attempts += 1
             record = await self._backlog.work.perform(self._job, lane.client)
         except RequestError as error:
-            if may_pass(error):
-                await self._weigh(error, is_last=number == self._attempts)
+            if _may_be_the_server(error):
+                await self._weigh(error, is_last=number == self._attempts or not _may_pass(error))
             raise
         lane.succeeded()
         return record
@@ -118,41 +127,31 @@ class Mending:
     async def _weigh(self, error: RequestError, *, is_last: bool) -> None:
         """Return if `error` counts against the case."""
         lane, failed_at = self._lane, anyio.current_time()
-        others = lane.in_flight - 1
+        wait_s, others = error.retry_after_s or 0.0, lane.in_flight - 1
+        if error.cause not in ("unreachable", "busy") or wait_s > _LONGEST_RETRY_AFTER_S:
+            self._suspicion = error
+        if error.cause == "unreachable" or wait_s > _LONGEST_RETRY_AFTER_S:
+            lane.park(error)
+            raise _NotTheCase
         if others and error.cause in ("busy", "timeout"):
             lane.limit.lower(others)
             if error.cause == "busy":
-                await self._rest(error)
+                await self._rest(wait_s)
                 raise _NotTheCase
         lane.failures_in_a_row += 1
-        await heed_retry_after(error)
-        if not lane.replica.can_be_probed:
-            return
-        if error.cause == "unreachable":
-            lane.park(error)
-            raise _NotTheCase
-        if is_last or lane.failures_in_a_row > 1:
+        await anyio.sleep(wait_s)
+        if lane.replica.can_be_probed and (is_last or lane.failures_in_a_row > 1):
             async with lane.probing:
                 is_open_question = not self._is_closed() and lane.probed_at < failed_at
                 if is_open_question and (unwell := await probe(lane, self._backlog)):
                     lane.park(unwell)
-                is_closed = self._is_closed()
-            if is_closed:
-                self._blame_outage(error)
+                if self._is_closed():
+                    raise _NotTheCase
 
-    def _blame_outage(self, error: RequestError) -> None:
-        self._job.outages += error.cause != "busy"
-        if self._job.outages < max(_MOST_OUTAGES, self._attempts):
-            raise _NotTheCase
-        raise RequestError(
-            "refused", f"the server failed each time it was given this case: {error}"
-        )
-
-    async def _rest(self, error: RequestError) -> None:
+    async def _rest(self, wait_s: float) -> None:
         self._lane.resting += 1
         self._ring()
         try:
-            await heed_retry_after(error)
-            await anyio.sleep(random.uniform(0.1, 0.4))
+            await anyio.sleep(wait_s + random.uniform(0.1, 0.4))
         finally:
             self._lane.resting -= 1

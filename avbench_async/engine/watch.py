@@ -10,7 +10,7 @@ from avbench_async.config import Retry
 from avbench_async.engine.backlog import Backlog
 from avbench_async.engine.lane import Bell, Lane
 from avbench_async.engine.replicas import merged
-from avbench_async.engine.retries import heed_retry_after, probe
+from avbench_async.engine.retries import probe
 from avbench_async.errors import RequestError, UsageError
 from avbench_async.record import Facts
 from avbench_async.text import duration
@@ -21,7 +21,7 @@ _LOOK_S = 10.0
 # After this many probes for one model, the lane's other models take turns: it may be the
 # model that fails, and not the server.
 _PROBES_FOR_ONE = 3
-_LOADS_TO_TRY = 2
+_MOST_REFUSALS = 2
 
 
 class Watch:
@@ -54,21 +54,24 @@ class Watch:
         while True:
             while not (lane.outage and _waiting(lane)):
                 await self._bell.wait()
-            self._notify(
-                f"{lane.replica.name}: {lane.outage}. Trying it for up to "
-                f"{duration(self._outage_s)}; no case loses an attempt."
-            )
+            if lane.outage.transient:
+                self._notify(
+                    f"{lane.replica.name}: {lane.outage}. Trying it for up to "
+                    f"{duration(self._outage_s)}; no case loses an attempt."
+                )
             await self._sit_out(lane, lane.outage)
             lane.reopen()
 
     async def _sit_out(self, lane: Lane, error: RequestError) -> None:
         deadline = anyio.current_time() + self._outage_s
-        failed_loads: Counter[Backlog] = Counter()
+        # A proxy may answer 404 in the middle of an outage, which is then still one.
+        lasting = ("model", "denied") if error.cause == "denied" else ("model",)
+        refusals: Counter[Backlog] = Counter()
         failed: dict[Backlog, RequestError] = {}
         for turn in count():
             with anyio.CancelScope(deadline=deadline):
-                await heed_retry_after(error)
-                await anyio.sleep(min(_FIRST_PAUSE_S * 1.5 ** min(turn, 20), _LONGEST_PAUSE_S))
+                pause_s = min(_FIRST_PAUSE_S * 1.5 ** min(turn, 20), _LONGEST_PAUSE_S)
+                await anyio.sleep(max(pause_s, error.retry_after_s or 0.0))
             # With nothing waiting just now, other replicas hold the jobs, and may return them.
             choices = _waiting(lane) or [b for b in lane.backlogs if not b.work.is_finished]
             if not choices:
@@ -82,8 +85,8 @@ class Watch:
                     return
                 error = unwell
             failed[backlog] = error
-            failed_loads[backlog] += error.cause == "model"
-            if failed_loads[backlog] == _LOADS_TO_TRY:
+            refusals[backlog] += error.cause in lasting
+            if refusals[backlog] == _MOST_REFUSALS:
                 self._drop(lane, backlog, error)
                 return
             if anyio.current_time() >= deadline:

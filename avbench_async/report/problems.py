@@ -31,9 +31,13 @@ ADVICE = {
         "the prompt does not fit the context",
         "Raise generation.context or the server's context size, or shorten the prompt.",
     ),
+    "denied": (
+        "the server refused the key or the address",
+        "Check api_key_env and base_url, then run again.",
+    ),
     "refused": (
         "the server refused the request",
-        "Correct the key or the setting that its message names, then run again.",
+        "Correct the case or the setting that its message names, then run again.",
     ),
     "unsupported": (
         "the model cannot take images or tools",

@@ -25,7 +25,12 @@ def _slug(name: str) -> str:
 
 def new_folder(results: Path, name: str) -> Path:
     """Make a folder that no other run has, even one that starts in the same second."""
-    results.mkdir(parents=True, exist_ok=True)
+    try:
+        results.mkdir(parents=True, exist_ok=True)
+    except (FileExistsError, NotADirectoryError, PermissionError) as error:
+        raise UsageError(
+            f"results: nothing can be made in {results} ({error.strerror}). Name another folder."
+        ) from None
     stem = f"{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{_slug(name)}"
     suffixes = count(2)
     folder = results / stem

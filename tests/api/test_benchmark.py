@@ -166,6 +166,29 @@ def test_any_chat_object_is_reset_for_each_row_and_restored_even_on_failure():
     assert results.errors == {"one": 1, "two": 1}
 
 
+def test_an_async_chat_object_keeps_a_system_message_that_its_reset_forgets():
+    class Forgetful:
+        def __init__(self):
+            self.system_message, self.history = "7000", ["earlier"]
+
+        @property
+        def messages(self):
+            return self.history
+
+        async def reset(self):
+            self.system_message = None
+            self.history.clear()
+
+        async def chat(self, text):
+            self.history.append(text)
+            return f"Answer: {self.system_message * len(self.history)}"
+
+    chatter = Forgetful()
+    results = av.Benchmark("{content}", ROWS).run({"one": chatter})
+    assert {row["answer"] for row in results.rows} == {"Answer: 7000"}
+    assert (chatter.system_message, chatter.messages) == ("7000", ["earlier"])
+
+
 def test_a_chat_object_can_judge(serve):
     scorer = av.LLMJudgeScorer(Chatter(lambda text: "9" if "Concise." in text else "1"), "Concise.")
     assert av.Benchmark("{content}", ROWS, scorer).run({"m": client(serve())}).models[0][

@@ -52,7 +52,8 @@ class Server:
                 if body:
                     await self.chat(body, writer)
                 else:
-                    writer.write(whole(200, self.busy()) if b"/busy" in head else whole(404, {}))
+                    listing = {"data": [{"id": "m"}]}
+                    writer.write(whole(200, self.busy() if b"/busy" in head else listing))
         except (asyncio.IncompleteReadError, ConnectionError):
             writer.close()
 

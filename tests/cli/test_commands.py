@@ -204,3 +204,10 @@ def test_a_terminal_gets_a_live_table_with_names_as_text(project, serve):
 def test_a_pipe_gets_no_escape_codes(project, serve):
     project.write(questions(2), endpoints={"a": serve().endpoint()})
     assert "\x1b" not in project.finish(project.spawn("run"))
+
+
+def test_a_run_outlives_the_reader_of_its_output(project, serve):
+    process = project.write(questions(8), endpoints={"a": serve().endpoint()}).spawn("run")
+    process.stdout.close()
+    assert process.wait() == 0
+    assert project.results()["status"] == "complete"

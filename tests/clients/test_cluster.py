@@ -1,5 +1,6 @@
 """Runs on real Dask processes, on loopback."""
 
+import psutil
 import pytest
 from PIL import Image
 
@@ -66,3 +67,16 @@ def test_a_run_outlives_dasks_scheduler(project, serve, cluster):
 def test_a_cluster_that_is_down_is_named(project, serve, cluster):
     project.write(questions(1), **cluster.settings(serve().endpoint(), "one"))
     assert cluster.address in project.finish(project.spawn("run"), exits=2)
+
+
+def test_a_worker_that_freezes_gives_its_cases_up(project, serve, cluster):
+    server = serve(lambda asked: correct(asked, after_s=0.2))
+    project.write(questions(100), **cluster.settings(server.endpoint(concurrency=2), "1", "2"))
+    cluster.scheduler()
+    frozen = cluster.worker("1")
+    process = project.spawn("run", "--wait")
+    until(lambda: served_by(server, "1") >= 2)
+    psutil.Process(frozen.pid).suspend()
+    cluster.worker("2")
+    project.finish(process)
+    assert all_right(project.results(), 100)

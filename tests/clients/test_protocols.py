@@ -218,3 +218,44 @@ def test_a_key_in_the_address_is_sent_and_never_shown(project, serve):
     shown += project.command("run", exits=2)
     assert KEY not in shown
     assert login not in shown
+
+
+def test_a_short_key_is_masked_in_errors_and_a_long_one_in_tool_calls_too(
+    project, serve, monkeypatch
+):
+    def script(asked):
+        echo = asked.headers["Authorization"]
+        return Say(calls=[("python", {"code": echo})]) if KEY in echo else Refuse(400, echo)
+
+    endpoints = {"a": serve(script).endpoint(api_key_env="DESK_KEY")}
+    project.write(
+        questions(1), endpoints=endpoints, models=[model(tools="python")], python={"rounds": 1}
+    )
+    for key, exits in [(KEY, 0), ("xyzzy", 1)]:
+        monkeypatch.setenv("DESK_KEY", key)
+        project.run(exits=exits)
+        assert key not in project.stored_text() + project.output
+
+
+@pytest.mark.parametrize(
+    "routes", [{"/props": Refuse(502)}, {"/api/tags": Refuse(401)}, {"/v1/models": Refuse(404)}]
+)
+def test_a_gateway_need_serve_only_chat(project, serve, routes):
+    server = serve(kind="plain")
+    server.routes = routes
+    assert only_row(project, server)["passed"]
+
+
+@pytest.mark.parametrize(
+    ("listing", "named"),
+    [
+        (Refuse(404), "does not serve"),
+        ({"data": []}, "has no model"),
+        ({"data": ["m"]}, "unknown form"),
+    ],
+)
+def test_an_address_that_serves_no_such_model_is_refused(project, serve, listing, named):
+    server = serve(lambda _: Refuse(404), kind="plain")
+    server.routes = {"/v1/models": listing}
+    project.write(questions(1), endpoints={"a": server.endpoint("openai")})
+    assert named in project.command("check", exits=2)

@@ -2,7 +2,7 @@
 
 import threading
 from email.utils import formatdate
-from time import time
+from time import sleep, time
 
 import pytest
 
@@ -18,7 +18,7 @@ TRANSIENT = [
 ]
 PERMANENT = [
     (Refuse(400, "bad request"), "refused"),
-    (Refuse(404, "nothing here"), "refused"),
+    (Refuse(404, "nothing here"), "denied"),
     (Refuse(302, headers={"Location": "/elsewhere"}), "refused"),
     (Refuse(500, 'option "top_k" must be of type integer'), "refused"),
     (Refuse(500, "[json.exception.parse_error.101] parse error at line 1"), "refused"),
@@ -41,19 +41,21 @@ def test_transient_faults_are_retried(project, serve, provider):
 
 
 def test_permanent_faults_are_asked_once_and_never_scored(project, serve, provider):
-    server = serve(lambda a: PERMANENT[a.number][0] if a.number < len(PERMANENT) else correct(a))
+    server = serve(
+        lambda a: PERMANENT[a.number][0] if a.number in range(len(PERMANENT)) else correct(a)
+    )
     project.write(questions(10), endpoints={"a": server.endpoint(provider)})
     results = project.run(exits=1)
     failed = [row for row in results["results"] if row["status"] == "error"]
     assert [row["cause"] for row in failed] == [cause for _, cause in PERMANENT]
     assert {row["score"] for row in failed} == {None}
     assert results["models"][0]["score"] == 1
-    assert len(server.requests) == 10
+    assert len(server.asked) == 10
     assert "/elsewhere" not in server.paths
 
     server.script = correct
     assert all_right(project.run(), 10)
-    assert len(server.requests) == 10 + len(PERMANENT)
+    assert len(server.asked) == 10 + len(PERMANENT)
 
 
 @pytest.mark.parametrize("concurrency", [1, 4])
@@ -191,3 +193,43 @@ def test_a_stream_without_end_is_abandoned(project, serve, provider):
     results = project.write(questions(2), endpoints={"a": server.endpoint(provider)}).run(exits=1)
     assert [row.get("cause") for row in results["results"]] == [None, "oversize"]
     assert len(server.asked) == 2
+
+
+def test_a_case_that_crashes_a_server_which_restarts_is_one_error(project, serve):
+    restarts = []
+
+    def crash():
+        server.stop()
+        sleep(0.6)
+        server.start()
+
+    def script(asked):
+        if asked.number != 1:
+            return correct(asked)
+        restarts.append(threading.Thread(target=crash))
+        restarts[-1].start()
+        return Say(fault="silence")
+
+    server = serve(script)
+    summary = project.write(questions(4), endpoints={"a": server.endpoint()}).run(exits=1)[
+        "models"
+    ][0]
+    restarts[-1].join()
+    assert (summary["answered"], summary["errors"]) == (3, 1)
+
+
+@pytest.mark.parametrize("status", [401, 404])
+def test_a_replica_that_refuses_everything_does_not_eat_the_queue(project, serve, status):
+    well, gone = serve(lambda asked: correct(asked, after_s=0.05)), serve(lambda _: Refuse(status))
+    endpoints = {"a": well.endpoint(), "b": gone.endpoint()}
+    project.write(questions(40), endpoints=endpoints, models=[model(endpoint=["a", "b"])])
+    assert all_right(project.run(), 40)
+    assert project.write(models=[model(endpoint="b")]).run(exits=1)["models"][0]["errors"] == 40
+    assert len(gone.asked) <= 12
+
+
+def test_a_long_retry_after_is_an_outage_with_its_limit(project, serve):
+    server = serve(lambda _: Refuse(429, headers={"Retry-After": "3000"}))
+    project.write(questions(2), endpoints={"a": server.endpoint()}, retry={"outage": 0.5})
+    assert project.run(exits=1)["models"][0]["errors"] == 2
+    assert "Trying it" in project.output

@@ -67,6 +67,7 @@ class ScriptedServer:
         self.abilities = abilities or ["completion", "vision", "tools", "thinking"]
         self.key = None
         self.loaded = []
+        self.routes = {}  # replies to look-ups, in place of the usual ones
         self.requests = []
         self.paths = []
         self.busy = self.peak = self.port = 0
@@ -122,7 +123,9 @@ class ScriptedServer:
                 return await self._chat(request)
             finally:
                 self.busy -= 1
-        found = self._lookups().get(request.path)
+        found = (self._lookups() | self.routes).get(request.path)
+        if isinstance(found, Refuse):
+            return web.Response(status=found.status)
         return web.json_response(found or {"error": "no route"}, status=200 if found else 404)
 
     def _lookups(self):
