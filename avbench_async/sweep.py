@@ -27,6 +27,9 @@ from avbench_async.store.journal import (
 from avbench_async.store.plan import PLAN_FILE, read_plan
 from avbench_async.text import counted
 
+_ASKED_AGAIN = "{} has other weights now, so its answers are not reused."
+_KEPT = "{} has other weights now. It has finished, so the run keeps its answers; see --fresh."
+
 
 def choose_folder(
     bench: Bench, *, fresh: bool, resume: str | os.PathLike[str] | None
@@ -76,10 +79,13 @@ class Sweep:
 
     async def preview(self) -> dict[Work, Need]:
         """Check every endpoint and model, and count what `ask` would do. Writes nothing."""
-        async with AsyncExitStack() as stack:
-            await self._sitting.connect(self._sitting.works, stack, wait=False)
         with Journal(self.folder) as journal:
-            return self._sitting.needs(journal)
+            finished = {w: n for w, n in self._sitting.needs(journal).items() if not n.missing}
+            async with AsyncExitStack() as stack:
+                changed = await self._sitting.connect(self._sitting.works, stack, wait=False)
+            for work in changed:
+                self._notify((_KEPT if work in finished else _ASKED_AGAIN).format(work.name))
+            return self._sitting.needs(journal) | finished
 
     async def ask(self, *, wait: bool = False) -> None:
         """Ask all that is missing. Whatever stops it, the answers so far are in the journal."""
@@ -88,7 +94,8 @@ class Sweep:
             journal = stack.enter_context(JournalWriter(self.folder)) if self.folder else None
             known = journal or Journal(None)
             unfinished = [work for work, need in sitting.needs(known).items() if need.missing]
-            await sitting.connect(unfinished, stack, wait=wait)
+            for work in await sitting.connect(unfinished, stack, wait=wait):
+                self._notify(_ASKED_AGAIN.format(work.name))
             needs = sitting.needs(known).values()
             if self.folder is None or journal is None:
                 hint = self.reuse_hint()

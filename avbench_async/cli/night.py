@@ -36,6 +36,7 @@ def run_night(choice: Choice, *, wait: bool, fail_under: float | None) -> int:
         stopped = _ask(sweep, screen, wait)
         if not sweep.has_begun:
             return stopped
+        _finish_unless_asked_twice(screen)
         try:
             summary = sweep.report()
         except OSError as error:
@@ -98,6 +99,14 @@ def _stop_gently_on_signals() -> None:
 
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, as_interrupt)
+
+
+def _finish_unless_asked_twice(screen: Screen) -> None:
+    def put_off(number: int, frame: FrameType | None) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        screen.say("Writing the reports first. Interrupt again to leave without them.")
+
+    signal.signal(signal.SIGINT, put_off)
 
 
 def _allow_many_connections() -> None:

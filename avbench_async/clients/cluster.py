@@ -103,8 +103,7 @@ class _WorkerClient:
         self.swaps_models = endpoint.provider == "ollama"
 
     async def describe(self, model: str, generation: Generation) -> Facts:
-        described: tuple[Facts, bool] = await self._run(_describe, model, generation)
-        facts, self.swaps_models = described
+        facts: Facts = await self._run(_describe, model, generation)
         return facts
 
     async def chat(self, request: Request) -> Reply:
@@ -169,7 +168,7 @@ async def _describe(endpoint: str, model: str, generation: Generation) -> object
     except (RequestError, UsageError) as error:
         return error
     _described.add((endpoint, model))
-    return facts, _clients[endpoint].swaps_models
+    return facts
 
 
 async def _chat(endpoint: str, request: Request) -> object:

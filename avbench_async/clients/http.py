@@ -22,6 +22,7 @@ from avbench_async.text import well_formed
 
 # A token costs about 250 bytes on the wire, so this is room for 130,000.
 MAX_REPLY_BYTES = 32 << 20
+_BYTES_A_TOKEN = 1024  # more than any server takes
 _LONGEST_COMPLAINT = 1 << 16
 _CONNECT_S = 8.0
 _LOOKUP_S = 30.0
@@ -53,6 +54,8 @@ class Http:
             str(self._base.with_query(None).with_fragment(None))
         )
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
+        # A reply far beyond its token cap waits its turn, so endless ones cannot fill the memory.
+        self._large_replies = asyncio.Semaphore(1)
         self._has_served = False
         self.reuses_connections = True
 
@@ -93,7 +96,7 @@ class Http:
         found = _json_or_text(content)
         return found if isinstance(found, dict) else None
 
-    async def stream(self, url: URL, body: dict[str, Any], into: Stream) -> None:
+    async def stream(self, url: URL, body: dict[str, Any], into: Stream, max_tokens: int) -> None:
         """Post `body` and feed the reply's lines to `into` as they arrive."""
         alarm = asyncio.timeout(None)
         try:
@@ -103,32 +106,42 @@ class Http:
                 try:
                     if response.status != 200:
                         raise self._refusal(response, await _read(response, _LONGEST_COMPLAINT))
-                    await self._feed(response.content, into, alarm)
+                    await self._feed(
+                        response.content, into, alarm, (max_tokens + 256) * _BYTES_A_TOKEN
+                    )
                     self._has_served = True
                 finally:
                     response.release()  # closes the connection unless the body was read whole
         except _FAULTS as fault:
-            raise self._failure(fault) from None
+            if into.finish is None:  # otherwise only the end of the body is missing
+                raise self._failure(fault) from None
         finally:
             self._silence.heard_at.pop(alarm, None)
 
     async def _feed(
-        self, content: aiohttp.StreamReader, into: Stream, alarm: asyncio.Timeout
+        self, content: aiohttp.StreamReader, into: Stream, alarm: asyncio.Timeout, usual_bytes: int
     ) -> None:
         size, unfinished, heard_at = 0, bytearray(), self._silence.heard_at
-        while chunk := await content.readany():
-            heard_at[alarm] = monotonic()
-            size += len(chunk)
-            if size > MAX_REPLY_BYTES:
-                raise RequestError("oversize", f"the reply passed {MAX_REPLY_BYTES >> 20} MB")
-            lines = chunk.split(b"\n")
-            rest = lines.pop()
-            if lines:
-                if unfinished:
-                    lines[0] = bytes(unfinished) + lines[0]
-                    unfinished.clear()
-                into.feed(lines)
-            unfinished += rest
+        is_large = False
+        try:
+            while chunk := await content.readany():
+                size += len(chunk)
+                if size > usual_bytes and not is_large:
+                    is_large = await self._large_replies.acquire()
+                if size > MAX_REPLY_BYTES:
+                    raise RequestError("oversize", f"the reply passed {MAX_REPLY_BYTES >> 20} MB")
+                heard_at[alarm] = monotonic()
+                lines = chunk.split(b"\n")
+                rest = lines.pop()
+                if lines:
+                    if unfinished:
+                        lines[0] = bytes(unfinished) + lines[0]
+                        unfinished.clear()
+                    into.feed(lines)
+                unfinished += rest
+        finally:
+            if is_large:
+                self._large_replies.release()
         if unfinished:
             into.feed([bytes(unfinished)])
 

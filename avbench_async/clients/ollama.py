@@ -44,7 +44,9 @@ class OllamaClient:
 
     async def chat(self, request: Request) -> Reply:
         stream = _OllamaStream(self._http.secrets)
-        await self._http.stream(self._chat_url, _body(request), stream)
+        await self._http.stream(
+            self._chat_url, _body(request), stream, request.generation.max_tokens
+        )
         return stream.reply()
 
     async def aclose(self) -> None:

@@ -24,19 +24,22 @@ Dialect = Literal["plain", "llama.cpp", "ollama"]
 
 # A shorter prompt cannot have been cut: no context is smaller.
 _SMALLEST_CONTEXT = 127
+_LOOKS_BEYOND_THE_API = 3
 _DECORATION = re.compile(r"^.*[/\\]|(:latest|\.gguf|-\d{4}[-\d]*)$")
 
 
 class OpenAIClient:
     """A `Client` for `/chat/completions`. `describe` learns which server is behind it."""
 
+    swaps_models = False
+
     def __init__(self, http: Http, dialect: Dialect = "plain") -> None:
         self._http = http
         self._chat_url = http.url("/chat/completions")
         self._dialect = dialect
+        self._looks_left = _LOOKS_BEYOND_THE_API
         self._served_as: dict[str, str] = {}
         self._unknown_fields: frozenset[str] = frozenset()
-        self.swaps_models = False
         http.reuses_connections = dialect != "llama.cpp"
 
     async def describe(self, model: str, generation: Generation) -> Facts:
@@ -53,12 +56,18 @@ class OpenAIClient:
                 "Set the context when starting that server, and move this key to the generation "
                 "table of each Ollama model."
             )
-        try:
-            return await self._recognise(model, generation, entry)
-        except (RequestError, KeyRefused):
-            if self._dialect != "plain":
-                raise
-            return _plain_facts(model, entry)  # a gateway may refuse all that lies outside its API
+        if self._looks_left:
+            try:
+                return await self._recognise(model, generation, entry)
+            except (RequestError, KeyRefused) as error:
+                # A gateway may refuse all that lies outside its API, but one stumble must not
+                # hide the digest, and so have every case asked again.
+                if self._dialect != "plain":
+                    raise
+                self._looks_left = self._looks_left - 1 if isinstance(error, RequestError) else 0
+                if self._looks_left:
+                    raise
+        return _plain_facts(model, entry)
 
     async def _recognise(self, model: str, generation: Generation, entry: dict[str, Any]) -> Facts:
         props = await self._http.look_up(self._http.url("/props", above="/v1"))
@@ -66,7 +75,7 @@ class OpenAIClient:
             self._dialect, self._http.reuses_connections = "llama.cpp", False
             return _llama_facts(entry.get("meta") or {}, props)
         if facts := await describe_on_ollama(self._http, model, generation):
-            self._dialect, self.swaps_models = "ollama", True
+            self._dialect = "ollama"
             return facts
         return _plain_facts(model, entry)
 
@@ -109,7 +118,9 @@ class OpenAIClient:
     async def chat(self, request: Request) -> Reply:
         stream, unknown = _OpenAIStream(self._http.secrets), self._unknown_fields
         try:
-            await self._http.stream(self._chat_url, self._body(request), stream)
+            await self._http.stream(
+                self._chat_url, self._body(request), stream, request.generation.max_tokens
+            )
         except RequestError as error:
             self._learn_from(error, request)
             if self._unknown_fields == unknown:

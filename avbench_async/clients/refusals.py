@@ -18,6 +18,7 @@ _BY_WORDING: dict[Cause, str] = {
     r"|not a multimodal model|missing data required for image input",
     "model": r"(runner|llama-server) process has terminated|requires more system memory"
     r"|(unable|failed) to load (the )?model|error loading model|model failed to load"
+    r"|out of memory|unable to allocate|waiting for llama runner to start"
     r"|unknown model architecture|model_not_found|model .{0,200}(not found|does not exist)",
     "refused": r"must be of type|invalid options?\b|json\.exception|parse error at|malformed json"
     r"|does not support thinking|failed to (load|decode) image|insufficient_quota"
@@ -50,7 +51,7 @@ def refusal(status: int | None, words: str, headers: Mapping[str, str]) -> Reque
 
 def _cause(status: int, words: str) -> Cause:
     for cause, pattern in _BY_WORDING.items():
-        if re.search(pattern, words, re.IGNORECASE):
+        if re.search(pattern, words, re.IGNORECASE) and not (cause == "model" and status in _BUSY):
             return cause
     if status in _BUSY:
         return "busy"

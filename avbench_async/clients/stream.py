@@ -92,6 +92,8 @@ class Stream(ABC):
     def _reply(self) -> Reply:
         if self.finish in ("abort", "error", "load", "unload"):
             raise RequestError("server", f"the server gave up on the reply ({self.finish})")
+        if self.finish == "content_filter":
+            raise RequestError("refused", "the server's content filter stopped the reply")
         looped = self.finish is None and self._is_looping()
         if self.finish is None and not looped:
             raise RequestError("server", "the stream ended before the reply did")

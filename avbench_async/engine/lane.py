@@ -58,7 +58,9 @@ class Lane:
     def __init__(self, replica: Replica, backlogs: list[Backlog], bell: Bell) -> None:
         self.replica = replica
         self.client = replica.client
-        self.backlogs = backlogs
+        loads = [_load(backlog) for backlog in backlogs]
+        self.backlogs = sorted(backlogs, key=lambda b: (bool(b.work.scorer), loads.index(_load(b))))
+        self.neighbours = [self]  # the lanes whose models compete for the same memory
         self.limit = Limit(replica.concurrency, replica.concurrency)
         self.held = 0  # jobs taken and not yet given up
         self.resting = 0  # those of them that wait out a refusal, and so fill no slot
@@ -79,9 +81,9 @@ class Lane:
             return None
         for backlog in self.backlogs:
             if backlog.has_job():
+                if (backlog is not self._current or not self.held) and self._would_swap(backlog):
+                    return None
                 if backlog is not self._current:
-                    if self.held and self._would_swap(backlog):
-                        return None
                     self._current = backlog
                     self._bell.ring()
                 self.held += 1
@@ -89,13 +91,9 @@ class Lane:
         return None
 
     def _would_swap(self, backlog: Backlog) -> bool:
-        loaded, wanted = self._current and self._current.work.model, backlog.work.model
-        if not (self.client.swaps_models and loaded and wanted):
-            return False
-        # Ollama reloads a model for another context size, as for other weights.
-        return (loaded.model, loaded.generation.context) != (
-            wanted.model,
-            wanted.generation.context,
+        return self.client.swaps_models and any(
+            lane.held and lane._current and _load(lane._current) != _load(backlog)
+            for lane in self.neighbours
         )
 
     def release(self) -> None:
@@ -116,3 +114,9 @@ class Lane:
         self.limit.start_slowly()
         self.outage, self.failures_in_a_row = None, 0
         self._bell.ring()
+
+
+def _load(backlog: Backlog) -> object:
+    """What a server holds in memory for `backlog`. Ollama reloads for another context size too."""
+    model = backlog.work.model
+    return model and (model.model, model.generation.context)

@@ -8,6 +8,7 @@ import anyio
 
 from avbench_async.clients import Client
 from avbench_async.clients.providers import open_client
+from avbench_async.config.address import base_url
 from avbench_async.engine.bench import Bench
 from avbench_async.engine.work import Work
 from avbench_async.errors import RequestError, UsageError
@@ -25,6 +26,7 @@ class Replica:
     endpoint: str
     client: Client
     concurrency: int
+    ollama: str | None = None  # its address, by which two endpoints are known to be one Ollama
     can_be_probed: bool = True  # a client of the user's own gets no request but theirs
     facts: dict[Work, Facts] = field(default_factory=dict)
     down: RequestError | None = None  # why it did not answer at the start
@@ -100,7 +102,9 @@ def _open(bench: Bench, name: str, notify: Callable[[str], None]) -> list[Replic
             Replica(f"{name} on {worker}", name, client, endpoint.concurrency)
             for worker, client in clients.items()
         ]
-    return [Replica(name, name, open_client(endpoint, bench.base, notify), endpoint.concurrency)]
+    client = open_client(endpoint, bench.base, notify)
+    ollama = base_url(endpoint) if endpoint.provider == "ollama" else None
+    return [Replica(name, name, client, endpoint.concurrency, ollama)]
 
 
 async def _close(replicas: list[Replica]) -> None:

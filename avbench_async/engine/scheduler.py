@@ -13,7 +13,8 @@ from avbench_async.engine.watch import Watch
 from avbench_async.errors import RequestError
 from avbench_async.record import Record
 
-_VOUCH_EVERY_S = 30.0
+_VOUCH_EVERY_S = 15.0
+_LAST_LOOK_S = 1.5
 
 
 class Scheduler:
@@ -34,10 +35,23 @@ class Scheduler:
             Lane(replica, [b for b in backlogs if replica.serves(b.work)], self._bell)
             for replica in replicas
         ]
+        for lane in self._lanes:
+            if address := lane.replica.ollama:
+                lane.neighbours = [each for each in self._lanes if each.replica.ollama == address]
         self._watch = Watch(self._lanes, retry, self._bell, notify, save_plan)
 
     async def run(self) -> None:
         """Return once every job has a line in the journal."""
+        try:
+            await self._run()
+        except anyio.get_cancelled_exc_class():
+            # A partial report must not mix two sets of weights either.
+            with anyio.move_on_after(_LAST_LOOK_S, shield=True):
+                for backlog in self._backlogs:
+                    await self._watch.vouch_for(backlog)
+            raise
+
+    async def _run(self) -> None:
         async with anyio.create_task_group() as lanes:
             for lane in self._lanes:
                 lanes.start_soon(self._watch.tend, lane)
@@ -70,7 +84,7 @@ class Scheduler:
                 backlog.put_back(job)
             else:
                 backlog.settle(job, record)
-            if record is None or backlog.is_drained:
+            if record is None or backlog.is_drained or not (lane.held or backlog.has_job()):
                 self._bell.ring()
 
     async def _finish(self, backlog: Backlog) -> None:

@@ -59,14 +59,14 @@ class Sitting:
     def needs(self, journal: Journal) -> dict[Work, Need]:
         return {work: work.need(journal) for work in self.works}
 
-    async def connect(self, works: list[Work], stack: AsyncExitStack, *, wait: bool) -> None:
-        """Check the endpoints of `works`, which stay open until `stack` closes."""
+    async def connect(self, works: list[Work], stack: AsyncExitStack, *, wait: bool) -> list[Work]:
+        """Check the endpoints of `works`, which stay open until `stack` closes.
+
+        Returns those whose weights have changed since the earlier plan.
+        """
         before = {work: work.model.facts.digest for work in works if work.model}
         self._replicas = await connect(self._bench, works, stack, self._notify, wait=wait)
         self._connected = works
-        for work, digest in before.items():
-            if digest and work.model and work.model.facts.digest != digest:
-                self._notify(f"{work.name} has other weights now, so its answers are not reused.")
         self._replicas += [
             Replica(work.name, work.name, _NoServer(), _SCORERS_AT_ONCE, can_be_probed=False)
             for work in works
@@ -74,6 +74,7 @@ class Sitting:
         ]
         if self._bench.python and any(work.name in self._bench.toolboxes for work in works):
             await stack.enter_async_context(self._bench.python.opened())
+        return [w for w, old in before.items() if old and w.model and w.model.facts.digest != old]
 
     def save(self, folder: Path) -> None:
         """Put today's plan, cases and images into the run folder."""

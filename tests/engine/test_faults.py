@@ -18,6 +18,7 @@ TRANSIENT = [
 ]
 PERMANENT = [
     (Refuse(400, "bad request"), "refused"),
+    (Say(finish="content_filter"), "refused"),
     (Refuse(404, "nothing here"), "denied"),
     (Refuse(302, headers={"Location": "/elsewhere"}), "refused"),
     (Refuse(500, 'option "top_k" must be of type integer'), "refused"),
@@ -190,9 +191,9 @@ def test_wait_runs_what_is_up_and_then_what_comes_up(project, serve):
 
 def test_a_stream_without_end_is_abandoned(project, serve, provider):
     server = serve(lambda a: Say("x" * 500_000, fault="endless") if a.number else correct(a))
-    results = project.write(questions(2), endpoints={"a": server.endpoint(provider)}).run(exits=1)
-    assert [row.get("cause") for row in results["results"]] == [None, "oversize"]
-    assert len(server.asked) == 2
+    results = project.write(questions(3), endpoints={"a": server.endpoint(provider)}).run(exits=1)
+    assert [row.get("cause") for row in results["results"]] == [None, "oversize", "oversize"]
+    assert len(server.asked) == 3
 
 
 def test_a_case_that_crashes_a_server_which_restarts_is_one_error(project, serve):

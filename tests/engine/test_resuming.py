@@ -186,6 +186,27 @@ def test_weights_that_change_during_a_sitting_are_not_mixed_even_when_changed_ba
     assert weights_in(results) == {"digest-1"}
 
 
+@posix_only
+def test_a_partial_report_does_not_mix_weights_either(project, serve):
+    server = serve()
+    stalling_after(server, 6)
+    process = project.write(questions(20), endpoints={"a": server.endpoint()}).spawn("run")
+    until(lambda: len(server.asked) == 10)
+    server.weights["m"] = "digest-2"
+    process.terminate()
+    assert "other weights" in project.finish(process, exits=130)
+    assert project.results()["results"] == []
+
+
+def test_check_and_run_agree_on_a_finished_model_whose_weights_changed(project, serve):
+    server = serve()
+    project.write(questions(3), endpoints={"a": server.endpoint()}).run()
+    server.weights["m"] = "digest-2"
+    assert "see --fresh" in project.command("check", "--resume", "latest")
+    assert "0 requests to ask, 3 reused" in project.output
+    assert "0 requests to ask, 3 reused" in project.command("run", "--resume", "latest")
+
+
 def test_reports_of_an_earlier_plan_do_not_outlive_a_killed_resume(project, serve):
     server = serve()
     project.write(questions(2), endpoints={"a": server.endpoint()}).run()

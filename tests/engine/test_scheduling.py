@@ -33,7 +33,7 @@ def test_more_than_a_hundred_requests_can_be_in_flight(project, serve):
     assert server.peak > 100
 
 
-def test_one_ollama_finishes_a_model_before_the_next(project, serve, provider):
+def test_one_ollama_finishes_a_model_before_the_next(project, serve):
     beside = []
 
     def script(asked):
@@ -43,9 +43,11 @@ def test_one_ollama_finishes_a_model_before_the_next(project, serve, provider):
 
     server = serve(script, models="xyz")
     project.write(
-        questions(15), endpoints={"a": server.endpoint(provider)}, models=[model(n) for n in "xyz"]
+        questions(15),
+        endpoints={"a": server.endpoint(), "b": server.endpoint()},
+        models=[model("x"), model("y"), model("x") | {"name": "again"}, model("z", "b")],
     )
-    assert all_right(project.run(), 45)
+    assert all_right(project.run(), 60)
     assert [name for name, _ in groupby(asked.model for asked in server.asked)] == list("xyz")
     assert max(beside) == 1
 

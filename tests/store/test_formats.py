@@ -1,0 +1,77 @@
+"""What format 1 stored must open, whole, for ever. Never regenerate `format_1/`."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import avbench_async as av
+
+SAMPLE = Path(__file__).parent / "format_1"
+
+
+@pytest.fixture
+def sample(project):
+    shutil.copytree(SAMPLE, project.folder, dirs_exist_ok=True)
+    return project.folder / "run"
+
+
+def rows_of(run):
+    rows = json.loads((run / "results.json").read_bytes())["results"]
+    return [
+        (r["model"], r["case_id"], r["repeat"], r["status"], r["answer"], r["scores"]) for r in rows
+    ]
+
+
+def stored_rows():
+    judged = {"final": 1, "judge": 0.8}
+    unscored = {"final": None, "judge": None}
+    return [
+        *[
+            (m, "q0", n, "answered", "Answer: 7000", judged)
+            for m in ("eyes", "blind")
+            for n in (0, 1)
+        ],
+        *[("eyes", "q1", n, "answered", "Answer: 7001", judged) for n in (0, 1)],
+        *[("blind", "q1", n, "skipped", None, unscored) for n in (0, 1)],
+    ]
+
+
+def test_a_stored_run_is_reported_whole(project, sample):
+    project.command("report", sample)
+    assert rows_of(sample) == stored_rows()
+
+
+def test_a_stored_run_resumes_without_asking_anything(project, sample, serve, monkeypatch):
+    server = serve()
+    monkeypatch.setenv("OLLAMA_HOST", server.url)
+    assert "0 requests to ask, 12 reused" in project.command("run", "--resume", sample)
+    assert rows_of(sample) == stored_rows()
+    assert not server.paths
+
+
+def test_a_newer_format_is_refused_and_left_alone(project, sample):
+    plan = sample / "plan.jsonl"
+    newer = plan.read_bytes().replace(b'"format":1', b'"format":99')
+    plan.write_bytes(newer)
+    for command in (["report", sample], ["run", "--resume", sample]):
+        assert "Upgrade" in project.command(*command, exits=2)
+    assert plan.read_bytes() == newer
+
+
+def test_a_damaged_plan_is_written_again_around_the_answers(project, sample, serve, monkeypatch):
+    server = serve(models="mj")
+    monkeypatch.setenv("OLLAMA_HOST", server.url)
+    (sample / "plan.jsonl").write_bytes(b"\0" * 100)
+    assert "Delete it" in project.command("run", "--resume", sample, exits=2)
+    (sample / "plan.jsonl").unlink()
+    project.command("run", "--resume", sample)
+    assert rows_of(sample) == stored_rows()
+    assert not server.requests
+
+
+def test_a_stored_catalog_opens(sample):
+    with av.PromptCatalog("catalog.db") as catalog:
+        stored = catalog.retrieve_last("sample", "eyes")
+    assert (stored.version, stored.prompt, stored.metrics["score"]) == (1, "Now: {content}", 1)
