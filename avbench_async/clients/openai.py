@@ -229,8 +229,10 @@ class _OpenAIStream(Stream):
     _calls: dict[object, dict[str, Any]] | None = None
 
     def read(self, lines: list[bytes]) -> None:
-        for line in lines:
-            if line.startswith(b"data:"):
+        for line in filter(None, lines):
+            if line.startswith(b"data: {"):
+                self._read_event(parse_json(line[6:]))
+            elif line.startswith(b"data:"):
                 if b"[DONE]" not in line[5:12] and (data := line[5:].strip()):
                     self._read_event(parse_json(data))
             elif line.startswith(b"error:"):

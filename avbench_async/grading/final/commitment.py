@@ -4,19 +4,42 @@ The firmest claim wins, and of equally firm ones the last. Nothing above an answ
 correction can displace what follows it.
 """
 
+import re
+
 from avbench_async.case import Case, NumberCheck
 from avbench_async.grading.final.claims import Claim, claims_in, withdrawn_by
 from avbench_async.grading.final.firmness import ANNOUNCED, ASIDE, NAMED, PLAIN, STATED
 from avbench_async.grading.final.measure import fits, matches
 from avbench_async.grading.final.mentions import read_mentions
+from avbench_async.grading.final.quantities import Quantity
 from avbench_async.grading.final.statements import CUE, Statement, statements
+from avbench_async.grading.units import find_unit
 
 # With no answer line above, this many statements are searched for a firmer claim than a plain one.
 _LOOK_BACK = 12
+_INSTRUCTED = re.compile(r"Answer: ((-?\d{1,15}(?:\.\d{1,15})?)(?: ([A-Za-z]{1,6}))?)", re.ASCII)
 
 
 def committed_values(case: Case, reply: str) -> list[Claim | None]:
     """What the reply commits to for each number check."""
+    checks = case.checks.numbers
+    if len(checks) == 1 and (claim := _as_instructed(checks[0], reply)):
+        return [claim]
+    return _walk_back(case, reply)
+
+
+def _as_instructed(check: NumberCheck, reply: str) -> Claim | None:
+    """A last line in just the form that prompts ask for. The walk agrees, at thrice the cost."""
+    line = _INSTRUCTED.fullmatch(reply, reply.rfind("\n") + 1)
+    if not line or check.name:
+        return None
+    text, number, unit = line.groups("")
+    if unit and not (unit == check.unit and find_unit(unit)):
+        return None
+    return Claim([Quantity(float(number), unit, 0, len(text))], text, ANNOUNCED, False)
+
+
+def _walk_back(case: Case, reply: str) -> list[Claim | None]:
     checks = case.checks.numbers
     held: list[Claim | None] = [None] * len(checks)
     unsettled = set(range(len(checks)))
