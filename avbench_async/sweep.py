@@ -3,6 +3,7 @@
 The command line and the Python API both go through here.
 """
 
+import gc
 import os
 from collections.abc import Callable, Iterable
 from contextlib import AsyncExitStack, ExitStack, suppress
@@ -136,8 +137,11 @@ class Sweep:
         return f"`--resume latest` would reuse {counted(kept, 'answer')} from {latest.name}."
 
     def report(self) -> Summary:
-        """Write the reports, once `ask` has begun and has ended in any way."""
+        """Write the reports, once `ask` has begun and has ended in any way. It ends the sweep."""
         assert self.folder
+        # The reports read their own copy of the cases, so this one makes room for it.
+        del self._bench, self._sitting
+        gc.collect()
         summary = write_reports(self.folder)
         if summary.complete:
             mark_complete(self.folder)

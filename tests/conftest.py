@@ -1,4 +1,3 @@
-import gc
 import os
 import signal
 
@@ -38,7 +37,6 @@ def project(tmp_path, monkeypatch):
         process.stdout.close()
     for number, handler in handlers.items():
         signal.signal(number, handler)
-    gc.unfreeze()
 
 
 @pytest.fixture(params=["ollama", "openai"])

@@ -30,10 +30,10 @@ def run_night(choice: Choice, *, wait: bool, fail_under: float | None) -> int:
     _allow_many_connections()
     # By default the collector would walk every case and open request again and again.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    bench, folder = choice.resolve()
-    gc.freeze()
-    with Sweep(bench, folder, screen.say) as sweep:
+    with Sweep(*choice.resolve(), screen.say) as sweep:
+        gc.freeze()
         stopped = _ask(sweep, screen, wait)
+        gc.unfreeze()
         if not sweep.has_begun:
             return stopped
         _finish_unless_asked_twice(screen)

@@ -146,9 +146,9 @@ def llama(url):
     sampling = {"top_p": 1, "top_k": 0, "min_p": 0, "repeat_penalty": 1, "ignore_eos": True}
     body = json.dumps({"stream": True, "temperature": 0, "max_tokens": 48, **sampling})
     generation = {"max_tokens": 48, "extra": {"ignore_eos": True}}
-    for _ in range(3):
-        bare_s = cost(*BARE, url, 96, 4, body).wall_s
-        ours_s = run(url, 96, 4, generation=generation).wall_s
+    for _ in range(2):
+        bare_s = cost(*BARE, url, 64, 4, body).wall_s
+        ours_s = run(url, 64, 4, generation=generation).wall_s
         print(f"{ours_s:.1f} s against the bare {bare_s:.1f} s, {ours_s / bare_s - 1:+.1%}")
 
 
