@@ -5,10 +5,9 @@ The command line and the Python API both go through here.
 
 import gc
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from contextlib import AsyncExitStack, ExitStack, suppress
 from pathlib import Path
-from types import TracebackType
 from typing import Self
 
 from avbench_async.engine.backlog import Progress
@@ -67,12 +66,7 @@ class Sweep:
             self._held.enter_context(locked(self.folder))
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        trace: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self._held.close()
 
     def progress(self) -> list[Progress]:
@@ -148,9 +142,7 @@ class Sweep:
         return summary
 
 
-def tally(needs: Iterable[Need]) -> str:
+def tally(needs: Collection[Need]) -> str:
     """What is asked and what is reused, in words."""
-    missing, kept = (
-        sum(counts) for counts in zip(*((n.missing, n.kept) for n in needs), strict=True)
-    )
+    missing, kept = sum(need.missing for need in needs), sum(need.kept for need in needs)
     return f"{counted(missing, 'request')} to ask, {kept:,} reused"

@@ -123,6 +123,7 @@ class Watch:
         planned, is_sure = backlog.work.model.facts, True
         for lane in self._lanes_of(backlog):
             if lane.outage:
+                is_sure = False
                 continue
             try:
                 with anyio.fail_after(_LOOK_S):
