@@ -56,7 +56,8 @@ class _Link:
         import distributed
 
         # Dask logs a traceback for each fault that the run itself reports in a line.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for name in ("distributed", "distributed.client"):  # Dask gives each its own level
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         connect: Any = distributed.Client
         try:
             if self._dask is None or self._dask.status != "running":
