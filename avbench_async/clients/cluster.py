@@ -138,21 +138,34 @@ class _WorkerClient:
         return outcome
 
     async def _outcome(self, future: Any, address: str) -> Any:
-        # Awaiting the future itself under a time limit would leave Dask's own tasks behind.
         done, loop = anyio.Event(), asyncio.get_running_loop()
         future.add_done_callback(lambda _: loop.call_soon_threadsafe(done.set))
         # Dask holds a task for a dead worker until one at its address joins, which may be never.
         while True:
             with anyio.move_on_after(2 * _ROLL_CALL_S):
                 await done.wait()
-            if future.done():
+            if done.is_set():
                 with anyio.fail_after(_FETCH_S):
-                    return await future
+                    return await _fetch(future)
             if await self._link.reach(self._worker) != (future.client, address):
                 raise RequestError("server", "the worker or Dask's scheduler was restarted")
 
     async def aclose(self) -> None:
         await self._link.aclose()
+
+
+async def _fetch(future: Any) -> Any:
+    """The result of a task that has ended.
+
+    Awaiting the future would wait on a dead worker for the task to run again, and cancelling that
+    wait would break the fetches of other requests, which Dask sends together.
+    """
+    if future.status in ("error", "cancelled"):
+        return await future
+    fetched = await future.client.scheduler.gather(keys=[future.key])
+    if fetched["status"] != "OK":
+        raise RequestError("server", "the worker was lost before it handed its reply over")
+    return fetched["data"][future.key]
 
 
 # What follows runs on the worker, where the address and the key are looked up. Errors go back as

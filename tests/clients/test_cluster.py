@@ -80,3 +80,31 @@ def test_a_worker_that_freezes_gives_its_cases_up(project, serve, cluster):
     cluster.worker("2")
     project.finish(process)
     assert all_right(project.results(), 100)
+
+
+DIES_WITH_ITS_FIFTH_REPLY = """
+import itertools, os
+
+def dask_setup(worker):
+    hand_over, count = worker.handlers["get_data"], itertools.count(1)
+
+    async def get_data(comm, **asked):
+        if next(count) == 5:
+            os._exit(1)
+        return await hand_over(comm, **asked)
+
+    worker.handlers["get_data"] = get_data
+"""
+
+
+def test_a_worker_may_die_between_answering_and_handing_over(project, serve, cluster):
+    server = serve(lambda asked: correct(asked, after_s=0.2))
+    project.write(questions(30), **cluster.settings(server.endpoint(concurrency=2), "1", "2"))
+    (cluster.folder / "dying.py").write_text(DIES_WITH_ITS_FIFTH_REPLY)
+    cluster.scheduler()
+    dying = cluster.worker("1", "--preload", "dying.py")
+    process = project.spawn("run", "--wait")
+    until(lambda: dying.poll() is not None)
+    cluster.worker("2")
+    project.finish(process)
+    assert all_right(project.results(), 30)

@@ -30,8 +30,8 @@ class Cluster:
     def scheduler(self):
         return self._start("scheduler", "--port", str(self.port))
 
-    def worker(self, name):
-        flags = ["--name", name, "--nthreads", "4", "--no-nanny"]
+    def worker(self, name, *more):
+        flags = ["--name", name, "--nthreads", "4", "--no-nanny", *more]
         return self._start("worker", self.address, *flags, BOX_KEY=f"secret-of-{name}")
 
     def settings(self, endpoint, *workers):
