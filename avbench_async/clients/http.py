@@ -26,6 +26,8 @@ _BYTES_A_TOKEN = 1024  # more than any server takes
 _LONGEST_COMPLAINT = 1 << 16
 _CONNECT_S = 8.0
 _LOOKUP_S = 30.0
+# Keep-alives may outlast the server behind a proxy, so they count for only this many timeouts.
+_IDLE_TIMEOUTS = 5
 _KEY_IN_PATH = re.compile(r"(?<=/)(?:sk-[^/]+|(?=[^/]*\d)[^/]{20,})")
 _FAULTS = (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
 
@@ -41,6 +43,7 @@ class Http:
         given = URL(base_url)
         self._base = given.with_user(None)
         self._silence = Silence(timeout_s)
+        self._longest_idle_s = _IDLE_TIMEOUTS * timeout_s
         self._headers: dict[str, str] = {}
         secrets = [key, given.password or given.user, *given.query.values()]
         if key:
@@ -105,7 +108,8 @@ class Http:
                 response = await self._post(url, orjson.dumps(body))
                 try:
                     if response.status != 200:
-                        raise self._refusal(response, await _read(response, _LONGEST_COMPLAINT))
+                        content = await _read(response, _LONGEST_COMPLAINT)
+                        raise self._refusal(response, content, was_served=self._has_served)
                     await self._feed(
                         response.content, into, alarm, (max_tokens + 256) * _BYTES_A_TOKEN
                     )
@@ -122,7 +126,7 @@ class Http:
         self, content: aiohttp.StreamReader, into: Stream, alarm: asyncio.Timeout, usual_bytes: int
     ) -> None:
         size, unfinished, heard_at = 0, bytearray(), self._silence.heard_at
-        is_large = False
+        is_large, event_at = False, heard_at[alarm]
         try:
             while chunk := await content.readany():
                 size += len(chunk)
@@ -130,7 +134,10 @@ class Http:
                     is_large = await self._large_replies.acquire()
                 if size > MAX_REPLY_BYTES:
                     raise RequestError("oversize", f"the reply passed {MAX_REPLY_BYTES >> 20} MB")
-                heard_at[alarm] = monotonic()
+                if b"{" in chunk:
+                    heard_at[alarm] = event_at = monotonic()
+                elif monotonic() - event_at < self._longest_idle_s:
+                    heard_at[alarm] = monotonic()
                 lines = chunk.split(b"\n")
                 rest = lines.pop()
                 if lines:
@@ -168,11 +175,18 @@ class Http:
             )
         return self._sessions[reusing]
 
-    def _refusal(self, response: aiohttp.ClientResponse, content: bytes) -> RequestError:
-        words = well_formed(complaint(_json_or_text(content))) or response.reason or ""
+    def _refusal(
+        self, response: aiohttp.ClientResponse, content: bytes, *, was_served: bool = False
+    ) -> RequestError:
+        body = _json_or_text(content)
+        words = well_formed(complaint(body)) or response.reason or ""
         if 300 <= response.status < 400:
             words = "a redirect, which is not followed. Set base_url to the final address"
-        return refusal(response.status, self.secrets.out_of_error(words), response.headers)
+        error = refusal(response.status, self.secrets.out_of_error(words), response.headers)
+        if was_served and response.status == 404 and not isinstance(body, dict):
+            # Traefik and ngrok answer so while the server behind them restarts.
+            return RequestError("server", error.message)
+        return error
 
     def _failure(self, fault: Exception) -> RequestError:
         if isinstance(fault, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):

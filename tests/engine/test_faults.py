@@ -106,6 +106,13 @@ def test_timeout_counts_silence_and_not_a_slow_reply_or_our_queue(project, serve
     assert len(server.requests) == 2
 
 
+def test_keep_alives_stretch_the_timeout_but_not_for_ever(project, serve, provider):
+    server = serve(lambda a: Say(fault="idle") if a.number == 1 else correct(a, keep_alives=8))
+    endpoints = {"a": server.endpoint(provider, timeout=0.5)}
+    results = project.write(questions(2), endpoints=endpoints, retry={"attempts": 1}).run(exits=1)
+    assert [row.get("cause") for row in results["results"]] == [None, "timeout"]
+
+
 def test_an_outage_costs_no_attempt_and_holds_no_other_endpoint_up(project, serve):
     lost, well = (
         serve(lambda a: correct(a, after_s=0.02)),
@@ -126,11 +133,13 @@ def test_an_outage_costs_no_attempt_and_holds_no_other_endpoint_up(project, serv
     assert all_right(project.results(), 120)
 
 
-@pytest.mark.parametrize("status", [502, 503])
-def test_a_proxy_that_answers_only_5xx_is_an_outage(project, serve, status):
+@pytest.mark.parametrize(
+    "refusal", [Refuse(502), Refuse(503), Refuse(404, "404 page not found", by_proxy=True)]
+)
+def test_a_proxy_that_has_lost_its_server_is_an_outage(project, serve, refusal):
     def script(asked):
         probes = len(server.requests) - len(server.asked)
-        return Refuse(status) if len(server.requests) > 10 and probes < 3 else correct(asked)
+        return refusal if len(server.requests) > 10 and probes < 5 else correct(asked)
 
     server = serve(script)
     project.write(questions(30), endpoints={"a": server.endpoint()}, retry={"attempts": 1})

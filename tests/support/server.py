@@ -33,11 +33,12 @@ class Asked:
 
 @dataclass
 class Say:
-    """A reply. `fault` is "drop", "unfinished", "error", "html", "silence" or "endless"."""
+    """A reply. `fault`: "drop", "unfinished", "error", "html", "silence", "idle" or "endless"."""
 
     text: str | list[str] = ""
     after_s: float = 0.0
     gap_s: float = 0.0
+    keep_alives: int = 0  # sent first, ten a second
     thinking: str = ""
     finish: str = "stop"
     calls: list[tuple[str, dict]] = field(default_factory=list)
@@ -51,6 +52,7 @@ class Refuse:
     status: int
     words: str = "no"
     headers: dict = field(default_factory=dict)
+    by_proxy: bool = False  # in plain text, where a model server sends JSON
 
 
 def correct(asked, **how):
@@ -159,6 +161,8 @@ class ScriptedServer:
         self.requests.append(asked)
         reply = self.script(asked)
         if isinstance(reply, Refuse):
+            if reply.by_proxy:
+                return web.Response(text=reply.words, status=reply.status)
             error = {"error": {"message": reply.words}}
             return web.json_response(error, status=reply.status, headers=reply.headers)
         reply = Say(reply) if isinstance(reply, str) else reply
@@ -172,6 +176,9 @@ class ScriptedServer:
 async def _stream(request, reply, opening, closing, error):
     response = web.StreamResponse()
     await response.prepare(request)
+    for _ in range(36_000 if reply.fault == "idle" else reply.keep_alives):
+        await response.write(b": ping\n\n" if request.path.startswith("/v1") else b"\n")
+        await asyncio.sleep(0.1)
     for frame in opening:
         await response.write(frame)
         await asyncio.sleep(reply.gap_s)
