@@ -14,7 +14,7 @@ from avbench_async.grading.judge import JudgeRater
 from avbench_async.grading.rating import Rater
 from avbench_async.grading.rules import RULES
 from avbench_async.store.plan import Plan, PlannedModel, PlannedScorer
-from avbench_async.suites import load_suite, select
+from avbench_async.suites import load_suite
 from avbench_async.version import VERSION
 
 MAX_PLANNED_REQUESTS = 10_000_000
@@ -50,8 +50,10 @@ class Bench:
 
 def bench_from_config(config: Config, origin: str, base: Path, filters: Filters) -> Bench:
     only_rules = all(name in RULES for name in config.scorers)
-    suite = load_suite(config.cases, base, config.families, needs_checks=only_rules)
-    return plan_bench(config, origin, base, select(suite, filters), filters, Brought())
+    suite = load_suite(
+        config.cases, base, config.families, needs_checks=only_rules, filters=filters
+    )
+    return plan_bench(config, origin, base, suite, filters, Brought())
 
 
 def plan_bench(

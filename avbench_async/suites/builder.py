@@ -60,13 +60,12 @@ class SuiteBuilder:
         self._content_counts: Counter[str] = Counter()
         self._categories: dict[str, str] = {}
 
-    def add_suite(self, name: str, suite: Suite) -> None:
+    def add_cases(self, name: str, cases: list[Case]) -> None:
         """Add cases that are valid as they stand."""
-        for number, case in enumerate(suite.cases, 1):
+        for number, case in enumerate(cases, 1):
             self._claim(case.id, name, f"case {number}")
             self._categories.setdefault(case.category.casefold(), case.category)
-        self._cases += suite.cases
-        self._images.by_name.update(suite.images)
+        self._cases += cases
 
     def add(self, source: Source) -> None:
         cases_before, problems_before = len(self._cases), len(self._problems)

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from avbench_async.case import Suite
-from avbench_async.config import Families
+from avbench_async.config import Families, Filters
 from avbench_async.errors import UsageError
 from avbench_async.suites.builder import SuiteBuilder
 from avbench_async.suites.columns import field_of
 from avbench_async.suites.delimited import read_delimited
+from avbench_async.suites.filters import select
 from avbench_async.suites.json_files import read_json, read_jsonl
 from avbench_async.suites.source import MOST_FILE_BYTES, Source, quoted
 
@@ -33,7 +34,12 @@ _OTHER_SPREADSHEETS = frozenset({".xls", ".xlsb", ".ods", ".numbers", ".parquet"
 
 
 def load_suite(
-    sources: Sequence[str], base: Path, families: Families, *, needs_checks: bool
+    sources: Sequence[str],
+    base: Path,
+    families: Families,
+    *,
+    needs_checks: bool,
+    filters: Filters | None = None,
 ) -> Suite:
     """The cases of "core", "families" and files relative to `base`, in that list's order.
 
@@ -41,7 +47,7 @@ def load_suite(
     every mistake in every file.
     """
     builder = SuiteBuilder(needs_checks=needs_checks)
-    seen = set()
+    seen, painters = set(), None
     for name in sources:
         try:
             path = _core_file() if name == "core" else _locate(name, base)
@@ -49,16 +55,18 @@ def load_suite(
                 raise UsageError("is listed twice in `cases`. Keep one.")
             seen.add(path)
             if name == "families":
-                from avbench_async.suites.families import draw_suite
+                from avbench_async.suites.families import draw_cases, with_charts
 
-                builder.add_suite(name, draw_suite(families.variants, families.seed))
+                cases, painters = draw_cases(families.variants, families.seed)
+                builder.add_cases(name, cases)
             else:
                 builder.add(_read_file(path, name))
         except UsageError as error:
             builder.refuse(name, *error.problems)
         except OSError as error:
             builder.refuse(name, f"cannot be read ({error}). Close it elsewhere, or copy it.")
-    return builder.finish()
+    suite = select(builder.finish(), filters) if filters else builder.finish()
+    return with_charts(suite, painters) if painters else suite
 
 
 def suite_from_rows(

@@ -3,7 +3,7 @@ import pytest
 from avbench_async.case import Case, Suite
 from avbench_async.config import Filters
 from avbench_async.errors import UsageError
-from avbench_async.suites import select
+from avbench_async.suites.filters import select
 
 SUITE = Suite(
     [

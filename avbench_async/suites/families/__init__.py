@@ -1,5 +1,5 @@
 """The `families` suite: aviation problems drawn afresh from a seed."""
 
-from avbench_async.suites.families.suite import draw_suite
+from avbench_async.suites.families.suite import draw_cases, with_charts
 
-__all__ = ["draw_suite"]
+__all__ = ["draw_cases", "with_charts"]

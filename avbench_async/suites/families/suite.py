@@ -1,5 +1,7 @@
 """Find the families and draw a suite from them."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from itertools import islice
@@ -9,7 +11,7 @@ from avbench_async.case import Case, Suite, image_name
 from avbench_async.suites.families import topics, wording
 from avbench_async.suites.families.charts import render
 from avbench_async.suites.families.family import Family
-from avbench_async.suites.families.problem import Problem
+from avbench_async.suites.families.problem import Painter, Problem
 
 
 @cache
@@ -28,32 +30,40 @@ def catalogue() -> dict[str, list[Family]]:
     return found
 
 
-def draw_suite(variants: int, seed: int) -> Suite:
-    """`variants` cases of every family. The same arguments give the same cases and images."""
-    cases, images = [], {}
+def draw_cases(variants: int, seed: int) -> tuple[list[Case], dict[str, Painter]]:
+    """`variants` cases of every family, and by id the painters of the charts that they still lack.
+
+    The same arguments give the same cases.
+    """
+    cases, painters = [], {}
     for topic, families in catalogue().items():
         for family in families:
             for variant, problem in enumerate(islice(family.problems(seed), variants), start=1):
-                image = None
-                if problem.chart:
-                    png = render(problem.chart)
-                    image = image_name(png, "png")
-                    images[image] = png
                 case_id = f"{family.name}-s{seed}-v{variant}"
-                cases.append(make_case(case_id, topic, family, problem, image))
+                cases.append(make_case(case_id, topic, family, problem))
+                if problem.chart:
+                    painters[case_id] = problem.chart
+    return cases, painters
+
+
+def with_charts(suite: Suite, painters: Mapping[str, Painter]) -> Suite:
+    """Draw the charts of the cases in `suite`. They are slow, so filter it first."""
+    cases, images = list(suite.cases), dict(suite.images)
+    for at, case in enumerate(cases):
+        if case.id in painters:
+            png = render(painters[case.id])
+            name = image_name(png, "png")
+            cases[at], images[name] = replace(case, image=name), png
     return Suite(cases, images)
 
 
-def make_case(
-    case_id: str, topic: str, family: Family, problem: Problem, image: str | None = None
-) -> Case:
+def make_case(case_id: str, topic: str, family: Family, problem: Problem) -> Case:
     return Case(
         id=case_id,
         prompt=f"{problem.prompt}\n\n{wording.instruction(problem)}",
         category=topic,
         mode="image" if problem.chart else "text",
         checks=wording.checks(problem),
-        image=image,
         reference=wording.reference(problem),
         rubric=family.skill,
         tool_preferred=family.tool_preferred,

@@ -16,9 +16,11 @@ import pytest
 from PIL import Image
 
 from avbench_async.case import CASE, image_name
+from avbench_async.config import Families, Filters
 from avbench_async.grading.grade import share_passed
 from avbench_async.grading.rules import RULES
-from avbench_async.suites.families import draw_suite, suite, wording
+from avbench_async.suites import load_suite
+from avbench_async.suites.families import draw_cases, suite, wording
 from avbench_async.suites.families.suite import catalogue, make_case
 
 FAMILIES = {family.name: family for families in catalogue().values() for family in families}
@@ -39,14 +41,14 @@ def score(case, answer):
     return share_passed(RULES["final"](case, answer, False))
 
 
+def load(**filters):
+    once = Families(variants=1, seed=1)
+    return load_suite(["families"], Path(), once, needs_checks=True, filters=Filters(**filters))
+
+
 @pytest.fixture(scope="module")
 def drawn():
-    return draw_suite(variants=1, seed=1)
-
-
-@pytest.fixture
-def blank_charts(monkeypatch):
-    monkeypatch.setattr(suite, "render", lambda paint: b"")
+    return load()
 
 
 def test_there_are_many_families_in_every_topic_and_tier(drawn):
@@ -76,18 +78,27 @@ def test_each_chart_is_a_png_named_by_its_content_with_no_date_or_version(drawn)
 def test_another_process_with_its_own_matplotlibrc_draws_the_same_suite(drawn, tmp_path):
     settings = "lines.linewidth: 9\nfont.family: serif\nsavefig.dpi: 30\nsavefig.bbox: tight\n"
     (tmp_path / "matplotlibrc").write_text(settings, encoding="utf-8")
-    code = "from avbench_async.suites.families import *; print(ascii(draw_suite(1, 1).cases))"
+    code = "from tests.suites.families.test_suite import load; print(ascii(load().cases))"
     environment = {**os.environ, "MATPLOTLIBRC": str(tmp_path), "PYTHONHASHSEED": "7"}
-    printed = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code], env=environment, text=True, cwd=DOCS.parent
+    )
     assert printed.strip() == ascii(drawn.cases)
 
 
-@pytest.mark.usefixtures("blank_charts")
+def test_a_filter_draws_only_the_charts_that_it_keeps(drawn, monkeypatch):
+    painted, render = [], suite.render
+    monkeypatch.setattr(suite, "render", lambda paint: painted.append(paint) or render(paint))
+    kept = load(modes=["image"], limit=2)
+    assert kept.cases == [case for case in drawn.cases if case.image][:2]
+    assert len(painted) == len(kept.images) == 2
+
+
 def test_more_variants_and_more_families_leave_a_draw_unchanged(monkeypatch):
-    everything = draw_suite(variants=3, seed=5).cases
+    everything, _ = draw_cases(variants=3, seed=5)
     fewer = {topic: families[1::2] for topic, families in catalogue().items()}
     monkeypatch.setattr(suite, "catalogue", lambda: fewer)
-    some = draw_suite(variants=2, seed=5).cases
+    some, _ = draw_cases(variants=2, seed=5)
     assert some
     assert all(case in everything for case in some)
 
