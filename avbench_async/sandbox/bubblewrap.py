@@ -1,7 +1,6 @@
 """Full CPython with numpy, in Linux namespaces that bubblewrap sets up for each call."""
 
 import math
-import os
 import platform
 import shutil
 import site
@@ -12,6 +11,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import anyio
 from anyio.abc import Process
@@ -126,7 +126,7 @@ def _command(time_s: float) -> Iterator[tuple[list[str], int]]:
         "RLIMIT_CORE": 0,
     }
     interpreter = [str(python), "-SPBu", "-Xutf8", "-c", _PRELUDE.format(limits=limits)]
-    with os.fdopen(os.memfd_create("seccomp"), "w+b") as rules:
+    with TemporaryFile() as rules:
         rules.write(seccomp.compile_filter(platform.machine()))
         rules.seek(0)
         confinement = [*_ISOLATION, *_mounts(python), "--seccomp", str(rules.fileno())]

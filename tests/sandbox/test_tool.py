@@ -1,3 +1,4 @@
+import os
 import socket
 import sys
 import warnings
@@ -192,7 +193,11 @@ async def test_bubblewrap_has_numpy_but_not_the_answers(bubblewrap):
     [
         ("import os\nos.fork()", "PermissionError"),
         ("import subprocess, sys\nsubprocess.run([sys.executable, '-V'])", "PermissionError"),
-        ("import os\nos.memfd_create('more')", "PermissionError"),
+        pytest.param(
+            "import os\nos.memfd_create('more')",
+            "PermissionError",
+            marks=pytest.mark.skipif(not hasattr(os, "memfd_create"), reason="not in this Python"),
+        ),
         ("import resource\nresource.setrlimit(resource.RLIMIT_AS, (-1, -1))", "ValueError"),
         ("for n in range(40): open(f'part{n}', 'wb').write(bytes(1 << 20))", "No space left"),
         ("open('/scratch', 'w')", "Read-only"),
