@@ -56,6 +56,7 @@ _ALTERNATIVE = re.compile(
     r"(?:\W|\b(?:an?|it|is|s|option))*$",
     re.I,
 )
+_TICKS = frozenset("✅✓✔☑")
 _AN_ARTICLE = re.compile(r" (?!(?:is|or|and|because|since|as|would|seems|was|but|if)\b)[a-z0-9]")
 _NOT_A_LETTER = re.compile(r"(?:\d ?°? ?|°|[Cc]lass |[Cc]ategory |[Tt]axiway |[Pp]oint |\w')$")
 _VERB_GO = re.compile(r"(?:\ba|good to|safe to|can|may|is|it's) $|^\W*$|[:=/] ?$| or $")
@@ -73,6 +74,7 @@ def chosen_options(check: ChoiceCheck, prompt: str, reply: str) -> tuple[list[st
     pattern, options = _spellings(check.options, prompt)
     held: list[str] = []
     weight, tentative = 0, False
+    one_tick = sum(map(reply.count, _TICKS)) == 1
     for statement in statements(reply, prompt):
         text = statement.text
         picks = [] if text.endswith("?") else _picks(text, pattern, options)
@@ -80,6 +82,8 @@ def chosen_options(check: ChoiceCheck, prompt: str, reply: str) -> tuple[list[st
             break
         for pick in reversed(picks[-50:]):
             firmness = _weigh(pick, statement)
+            if one_tick and firmness >= PLAIN and len(picks) == 1 and not _TICKS.isdisjoint(text):
+                firmness = max(firmness, NAMED)
             before = text[max(0, pick.start - 30) : pick.start]
             if not firmness:
                 if _is_announced(before.rpartition("not")[0]) and weight < NAMED:

@@ -10,7 +10,9 @@ _SMALL = (
     | {word: 20 + 10 * at for at, word in enumerate(_TENS.split())}
     | {"niner": 9}
 )
-_PARTS = {"half": 2, "third": 3, "thirds": 3, "quarter": 4, "quarters": 4}
+_PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8}
+_PARTS |= {"tenth": 10, "sixteenth": 16}
+_PARTS |= {f"{word}s": parts for word, parts in _PARTS.items()}
 SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9}  # as powers of ten
 
 _SMALL_WORD = rf"(?:{'|'.join(_SMALL)})\b"

@@ -29,6 +29,8 @@ def read_offer(mention: Mention, case: Case) -> Offer | None:
     if lead.reference and not read_question(case.prompt).asks_about(lead.reference):
         return None
     pronoun = first.spoken and first.value <= 1 and not first.unit
+    if pronoun and first.value < 1:  # `half of it` is a value only where a fraction is wanted
+        pronoun = not read_question(case.prompt).asks_about("fraction")
     if pronoun and (tail.label or not (lead.linked or lead.bare)):
         return None
     if lead.unit:

@@ -24,7 +24,7 @@ _DENIED_BEFORE = re.compile(
     r"(?:only|just|merely|hesitate|fail|until|to be confused|forget))"
     r"(?: (?!but|because|and|so|it|is|you|we|they|when|if|since|unless|until|without|before|after"
     r"|than|\w+ing\b)\w+){0,3}"
-    r"|(?:no|neither|nor|non|without|instead of|rather than|unlike)"
+    r"|(?:no|neither|nor|non|without|instead of|rather than|unlike|confused with|mistaken for)"
     r"(?: (?:risk|danger|chance|sign) of)?(?: (?:an?|the|any))?"
     r"|(?:no|neither|not|without)(?: \w+){1,2} n?or(?: an?| the)?|no longer)$"
 )

@@ -24,6 +24,8 @@ _RIVALS = [
 ]
 _REQUIRED = frozenset(stems("required needed"))
 _FIRST_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+# `500 fpm is not enough` and `a 40 gal tank is enough` comment on some other value.
+_COMMENTED = re.compile(r" (?:is|would be) not enough| [a-z]+ is (?:enough|sufficient)")
 _WORD_NEXT = re.compile(r" [a-z]")
 
 
@@ -68,6 +70,8 @@ def _weigh_prose(offer: Offer, statement: Statement, case: Case, check: NumberCh
     compares = not lead.linked or len(offer.tail.words & _BESIDE_THE_POINT) > 1
     words = lead.words | offer.tail.words if compares else lead.words
     subordinate = mention.bracketed or (lead.reason and not mention.computed)
+    if _COMMENTED.match(mention.tail) and not (lead.linked or asked & offer.tail.words):
+        return ASIDE
     if subordinate or _is_beside_the_point(words, asked, offer):
         return ASIDE
     if offer.naming or (statement.bold and _inside(mention, statement.bold)):

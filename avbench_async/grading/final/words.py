@@ -11,6 +11,8 @@ _AMERICAN = {"re": "er", "our": "or", "s": "z", "aero": "air", "tt": "t"}
 _ENDING = re.compile(r"(?:(?<=..)(?:ies|ied|y)|(?<=..)(?<![su])s|(?<=..)(?:ing|ed|es|e))$")
 _DOUBLED = re.compile(r"..([bdgmnprt])\1$|...[eo]ll$")
 _IRREGULAR = {"feet": "foot", "spun": "spin", "froze": "freeze", "frozen": "freeze", "icy": "ice"}
+_IRREGULAR |= {"vortices": "vortex", "indices": "index", "axes": "axis", "radii": "radius"}
+_IRREGULAR |= {"minima": "minimum", "maxima": "maximum", "antennae": "antenna"}
 
 
 @lru_cache(maxsize=8192)
