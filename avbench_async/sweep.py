@@ -60,6 +60,8 @@ class Sweep:
         self._held = ExitStack()
         earlier = read_plan(folder) if folder and (folder / PLAN_FILE).exists() else None
         self._sitting = Sitting(bench, earlier, notify)
+        if bench.config.judge and not any(scorer.judge for scorer in bench.plan.scorers):
+            notify(f'{bench.origin}: [judge] is not used. To use it, add "judge" to `scorers`.')
 
     def __enter__(self) -> Self:
         if self.folder:

@@ -150,6 +150,7 @@ def _rows(data: Any) -> list[Mapping[str, Any]]:
 
 def _run_folder(folder: Path) -> Path:
     """`folder`, made if need be, unless a report would replace a file of the user's there."""
+    folder = folder.expanduser()
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / JOURNAL_FILE).exists() and any((folder / n).exists() for n in REPORT_FILES):
         raise UsageError(f"{_ORIGIN}: {folder} holds results, but not a run. Name a new folder.")

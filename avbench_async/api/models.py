@@ -83,6 +83,8 @@ class Agent:
                 "Agent needs a model from avbench_async.client(). For a client of another library, "
                 "pass that library's own agent to Benchmark.run()."
             )
+        if isinstance(tools, str) or not isinstance(tools, Sequence):
+            raise UsageError('Agent: tools should be a list, such as [my_function, "python"].')
         if rounds < 1:
             raise UsageError("Agent: rounds should be 1 or more.")
         functions = [function_tool(tool) for tool in tools if tool != "python"]

@@ -31,8 +31,8 @@ class DeepEvalScorer:
 
     def __init__(self, metrics: Sequence[Any]) -> None:
         require_extra("deepeval", "deepeval")
-        if not metrics:
-            raise UsageError("DeepEvalScorer needs at least one metric.")
+        if not (isinstance(metrics, Sequence) and metrics):
+            raise UsageError("DeepEvalScorer needs a list of at least one metric.")
         self.metrics = list(metrics)
 
     def score(self, row: Any) -> tuple[float, str]:

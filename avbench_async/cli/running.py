@@ -1,5 +1,6 @@
 """The flags of `run` and `check`."""
 
+import math
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -68,6 +69,8 @@ def run(wait: bool, fail_under: float | None, **flags: Any) -> None:
     from avbench_async.cli.choice import Choice
     from avbench_async.cli.night import run_night
 
+    if fail_under is not None and math.isnan(fail_under):  # which passes click's range
+        raise click.BadParameter("should be from 0 to 1.", param_hint="--fail-under")
     sys.exit(run_night(Choice(**flags), wait=wait, fail_under=fail_under))
 
 

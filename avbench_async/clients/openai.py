@@ -137,7 +137,7 @@ class OpenAIClient:
         """Note a field that a strict server refuses, if the request means the same without it."""
         if error.cause != "refused":
             return
-        spare = {"stream_options", "response_format"}
+        spare = {"stream_options"}
         if not request.generation.think:
             spare.add("chat_template_kwargs")
         self._unknown_fields |= {field for field in spare if field in error.message}

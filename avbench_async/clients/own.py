@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable, Iterator, MutableSequence
 from contextlib import contextmanager
 from hashlib import sha256
 from time import perf_counter
@@ -11,6 +11,7 @@ from typing import Any
 import anyio
 
 from avbench_async.clients.chat import Reply, Request
+from avbench_async.clients.fingerprint import fingerprint
 from avbench_async.clients.reasoning import split_reasoning
 from avbench_async.clients.refusals import refusal
 from avbench_async.clients.stream import token_count
@@ -20,6 +21,13 @@ from avbench_async.record import Facts
 from avbench_async.text import well_formed
 
 _SETTINGS = ("model_name", "name", "temperature", "max_tokens", "seed", "default_generate_kwargs")
+_AGENT_SETTINGS = (
+    "system_message",
+    "max_iterations",
+    "thinking",
+    "continuation_prompt",
+    "final_answer_prompt",
+)
 
 
 def is_chat_object(candidate: object) -> bool:
@@ -30,10 +38,14 @@ def identity(chatter: Any) -> str:
     """A name that changes with what can be seen of the object's model, settings and tools."""
     model = getattr(chatter, "model", None) or getattr(chatter, "model_id", None)
     model = getattr(model, "value", model)
+    # AIMU's view of an agent shows the settings of its model, and not the agent's own.
+    agent = getattr(chatter, "_agent", None) or getattr(chatter, "agent", None)
+    tools = [tool for each in (chatter, agent) for tool in getattr(each, "tools", None) or ()]
     seen = [
         getattr(chatter, "system_message", None) or _system_messages(chatter.messages),
         [getattr(chatter, name, None) for name in _SETTINGS],
-        [getattr(tool, "__name__", "") for tool in getattr(chatter, "tools", None) or ()],
+        [getattr(agent, name, None) for name in _AGENT_SETTINGS],
+        [(getattr(tool, "__name__", ""), tool.__doc__, fingerprint(tool)) for tool in tools],
     ]
     digest = sha256(json.dumps(seen, default=lambda part: type(part).__name__).encode()).hexdigest()
     return f"{type(chatter).__name__}({model if isinstance(model, str) else ''}) {digest[:12]}"
@@ -86,12 +98,23 @@ def _afresh(chatter: Any) -> Iterator[None]:
         if getattr(chatter, "system_message", None) != system:
             chatter.system_message = system
         elif not (system or chatter.messages):  # it keeps that message only in its history
-            chatter.messages.extend(_system_messages(history))
+            _refill(chatter, chatter.messages, _system_messages(history))
         yield
     finally:
-        original[:] = history
-        if chatter.messages != history:
-            chatter.messages = original
+        if getattr(chatter, "system_message", None) != system:  # an agent put its own there
+            chatter.system_message = system
+        _refill(chatter, original, history)
+
+
+def _refill(chatter: Any, holder: Any, messages: list[Any]) -> None:
+    """Give `chatter` just `messages`, in `holder` since other objects may share that."""
+    if isinstance(holder, MutableSequence):
+        holder.clear()
+        holder.extend(messages)
+    else:
+        holder = tuple(messages)
+    if list(chatter.messages) != messages:
+        chatter.messages = holder
 
 
 def _settled(result: object) -> object:

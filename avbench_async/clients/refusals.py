@@ -22,7 +22,7 @@ _BY_WORDING: dict[Cause, str] = {
     r"|unknown model architecture|model_not_found|model .{0,200}(not found|does not exist)",
     "refused": r"must be of type|invalid options?\b|json\.exception|parse error at|malformed json"
     r"|does not support thinking|failed to (load|decode) image|insufficient_quota"
-    r"|error parsing tool call",
+    r"|error parsing tool call|failed to parse grammar",
 }
 _BUSY = frozenset({429, 503, 529})
 _DENIED = frozenset({401, 403, 404, 405})

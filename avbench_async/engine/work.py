@@ -9,6 +9,7 @@ from avbench_async.case import Case
 from avbench_async.clients import Client, Image, Message, Reply, Request
 from avbench_async.engine.conversation import Conversation, combined, record_of
 from avbench_async.engine.tools import Toolbox
+from avbench_async.errors import RequestError
 from avbench_async.grading.rating import Rater
 from avbench_async.record import Facts, Record
 from avbench_async.store.journal import Journal
@@ -135,6 +136,7 @@ class Verdicts(Work):
         self.scorer = planned.name
         self.planned = planned
         self._rater = rater
+        self._takes_schemas = True
         self._answers = answers
 
     @property
@@ -175,15 +177,28 @@ class Verdicts(Work):
         turns: list[Reply] = []
 
         async def ask(messages: list[Message], schema: dict[str, Any] | None) -> Reply:
-            judge = self.planned.judge
-            assert judge  # only a scorer that was planned with a judge asks one
-            reply = await client.chat(
-                Request(judge.model, messages, judge.generation, schema=schema)
-            )
-            turns.append(reply)
+            turns.append(reply := await self._ask_judge(client, messages, schema))
             return reply
 
         verdict = await self._rater.rate(job.case, job.answer, ask)
         record: Record = record_of(combined(turns)) if turns else {"status": "answered"}
         record["score"], record["reason"] = verdict.score, verdict.reason
         return record
+
+    async def _ask_judge(
+        self, client: Client, messages: list[Message], schema: dict[str, Any] | None
+    ) -> Reply:
+        """Ask for structured output, until the server has refused that and answered without."""
+        judge = self.planned.judge
+        assert judge  # only a scorer that was planned with a judge asks one
+        if schema and self._takes_schemas:
+            try:
+                return await client.chat(
+                    Request(judge.model, messages, judge.generation, schema=schema)
+                )
+            except RequestError as error:
+                if error.cause != "refused":
+                    raise
+        reply = await client.chat(Request(judge.model, messages, judge.generation))
+        self._takes_schemas &= not schema
+        return reply

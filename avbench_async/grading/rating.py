@@ -9,6 +9,7 @@ from avbench_async.clients import Message, Reply
 from avbench_async.errors import RequestError
 from avbench_async.text import well_formed
 
+_SLACK = 1e-6  # a cosine in single precision can pass 1 by this much
 # Puts messages to the run's judge, asking for JSON of a schema if one is given.
 AskJudge = Callable[[list[Message], dict[str, Any] | None], Awaitable[Reply]]
 
@@ -33,9 +34,9 @@ class Rater(Protocol):
 def checked_verdict(result: Any) -> Verdict:
     """What other people's code returned, a score or a `(score, reason)`, if it is a score."""
     score, reason = result if isinstance(result, tuple) and len(result) == 2 else (result, "")
-    if not (hasattr(score, "__float__") and 0 <= score <= 1):
+    if not (hasattr(score, "__float__") and -_SLACK <= score <= 1 + _SLACK):
         raise RequestError("verdict", f"the scorer gave {score!r:.80}, not a score from 0 to 1")
-    return Verdict(float(score), well_formed(str(reason or "")))
+    return Verdict(min(max(float(score), 0.0), 1.0), well_formed(str(reason or "")))
 
 
 def no_verdict(error: Exception) -> RequestError:

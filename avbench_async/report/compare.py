@@ -83,21 +83,26 @@ def compare_runs(folders: Sequence[Path]) -> RunComparison:
     return RunComparison(list(folders), len(families), entrants, changes, notes)
 
 
-def _same_question(one: Case, other: Case) -> bool:
-    # Without checks, the reference is all that says what a right answer is.
-    same_key = one.checks == other.checks and (bool(one.checks) or one.reference == other.reference)
-    return same_key and (one.prompt, one.image) == (other.prompt, other.image)
+def _essence(case: Case, is_judged: bool) -> object:
+    """What a case's score depends on. A rule that has checks ignores the reference."""
+    return case.prompt, case.image, case.checks, (is_judged or not case.checks) and case.reference
 
 
 def _shared_cases(runs: list[StoredRun]) -> tuple[list[list[Case]], list[str]]:
     """Each run's own copies of the shared cases, all in one order; and what was left out."""
     by_id = [{case.id: case for case in run.cases} for run in runs]
     common = [case for case in runs[0].cases if all(case.id in cases for cases in by_id)]
-    same = [c.id for c in common if all(_same_question(c, cases[c.id]) for cases in by_id[1:])]
+    is_judged = all(any(scorer.method for scorer in run.plan.scorers) for run in runs)
+    same = [
+        case.id
+        for case in common
+        if all(_essence(case, is_judged) == _essence(cases[case.id], is_judged) for cases in by_id)
+    ]
     changed, unshared = len(common) - len(same), len(set().union(*by_id)) - len(common)
     notes = []
     if changed:
-        notes.append(f"Left out: {counted(changed, 'case')} whose prompt, image or checks changed.")
+        parts = "prompt, image, checks or reference" if is_judged else "prompt, image or checks"
+        notes.append(f"Left out: {counted(changed, 'case')} whose {parts} changed.")
     if unshared:
         notes.append(f"Left out: {counted(unshared, 'case')} not in every run.")
     if not same:

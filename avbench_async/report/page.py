@@ -9,7 +9,7 @@ from avbench_async.report import tables, wording
 from avbench_async.report.browser import Browser
 from avbench_async.report.scatter import score_against_speed
 from avbench_async.report.summary import Summary
-from avbench_async.text import counted
+from avbench_async.text import counted, printable
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -18,7 +18,12 @@ def write_page(file: BinaryIO, summary: Summary, browser: Browser) -> None:
     import jinja2
 
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        # A right-to-left override in a name would reverse the figures after it.
+        finalize=lambda value: printable(value) if type(value) is str else value,
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     script = _read("page.js")
     chunks = environment.from_string(_read("page.html")).generate(

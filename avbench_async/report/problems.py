@@ -51,6 +51,10 @@ ADVICE = {
         "the scorer gave no verdict that could be read",
         "Run again. If it stays, raise the judge's max_tokens, change the judge or fix the scorer.",
     ),
+    "rounds": (
+        "the model was still calling tools after its last round",
+        "Raise python.rounds, or the Agent's rounds.",
+    ),
     "pending": (
         "the run has not got that far",
         "Run again: it asks only for what is missing.",
@@ -77,7 +81,7 @@ def find_problems(tally: ModelTally) -> list[Problem]:
     for (kind, cause), count in tally.causes.most_common():
         description, fix = ADVICE.get(cause, _UNKNOWN)
         example = tally.examples.get((kind, cause))
-        if kind == "truncated":
+        if cause == "truncated":
             description, fix = _advise_on_truncation(tally)
         elif kind == "skipped":
             description, example = example or description, None

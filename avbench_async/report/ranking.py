@@ -97,21 +97,27 @@ def rank(
 ) -> tuple[dict[str, Standing], list[Comparison]]:
     """The standings, best first, of the models that have a score; and every pair's test.
 
-    The order counts pairs won and never looks at a model's own mean, which leaving out hard
-    cases would raise.
+    The order goes by pairs and never by a model's own mean, which leaving out hard cases would
+    raise. Pairs on different cases can form a circle, so the models that answered most are placed
+    first, and each other goes below the last that it does not beat.
     """
     comparisons = compare_pairs(scores, families, combinations(scores, 2))
     covered = {name: count for name, found in scores.items() if (count := found.cases)}
-    won: Counter[str] = Counter()
+    wins: set[tuple[str, str]] = set()
     above: Counter[str] = Counter()
     below: Counter[str] = Counter()
     for pair in comparisons:
         winner = _winner(pair, covered.get(pair.a, 0), covered.get(pair.b, 0))
-        won[winner] += 1
+        wins.add((winner, pair.rival_of(winner)))
         if pair.separated:
             below[winner] += 1
             above[pair.rival_of(winner)] += 1
-    order = sorted(covered, key=lambda name: (-won[name], above[name], -covered[name]))
+    order: list[str] = []
+    for name in sorted(covered, key=lambda name: -covered[name]):
+        at = len(order)
+        while at and (name, order[at - 1]) in wins:
+            at -= 1
+        order.insert(at, name)
     standings = {
         name: Standing(place, (min(place, 1 + above[name]), max(place, len(order) - below[name])))
         for place, name in enumerate(order, 1)

@@ -76,7 +76,8 @@ class ModelTally:
         elif record["status"] == "answered":
             self._add_costs(record)
             if record.get("truncated"):
-                self._set_back("truncated", case, "truncated")
+                last = (record.get("exchange") or [{}])[-1]
+                self._set_back("truncated", case, "rounds" if "tool_calls" in last else "truncated")
             if outcome.verdicts:
                 self._add_verdicts(place, outcome, result)
             if result["status"] == "answered":

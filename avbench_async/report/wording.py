@@ -143,16 +143,24 @@ def verdict(summary: Summary) -> list[str]:
     if not others:
         return [scored, *absent]
     pairs = {p.rival_of(leader.name): p for p in summary.comparisons if leader.name in (p.a, p.b)}
-    tied = [model for model in others if not _beats(leader.name, pairs[model.name])]
-    beaten = [model.name for model in others if model not in tied]
-    nearest = pairs[(tied or others)[0].name]
-    if tied:
+    tied = [model for model in others if not pairs[model.name].separated]
+    ahead = [model for model in others if _beats(model.name, pairs[model.name])]
+    beaten = [model.name for model in others if model not in tied and model not in ahead]
+    nearest = pairs[(ahead or tied or others)[0].name]
+    rest = [f"{leader.name} is clearly better than {listed(beaten)}."] if beaten else []
+    if ahead:
+        headline = (
+            "No model is clearly best: they answered different cases, and it depends on which."
+        )
+    elif tied:
         headline = f"Cannot separate {listed([leader.name, *(model.name for model in tied)])}."
-        rest = [f"{leader.name} is clearly better than {listed(beaten)}."] if beaten else []
         rest += _fastest([leader, *tied])
     else:
         rivals = others[0].name if len(others) == 1 else f"each of the other {len(others)} models"
         headline, rest = f"Use {leader.name}: it is clearly better than {rivals}.", []
+        if 2 * leader.answered < max(model.answered for model in others):
+            few = f"{leader.answered:,} of {counted(leader.planned, 'result')}"
+            headline = f"{leader.name} is better than {rivals}, but has a score for only {few}."
     return [headline, scored, *_gap(leader.name, nearest), *rest, *absent]
 
 

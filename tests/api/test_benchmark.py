@@ -1,7 +1,9 @@
 import asyncio
+import functools
 import json
 import math
 import threading
+from collections import deque
 
 import pandas as pd
 import pytest
@@ -79,7 +81,8 @@ async def exact(row):
 
 
 @pytest.mark.parametrize(
-    ("scorer", "score"), [(Halver(), 0.5), (exact, 1), (lambda row: 0.25, 0.25)]
+    ("scorer", "score"),
+    [(Halver(), 0.5), (exact, 1), (lambda row: 0.25, 0.25), (lambda row: 1 + 2e-16, 1)],
 )
 def test_a_scorer_is_an_object_or_a_function(serve, scorer, score):
     rows = [row | {"weight": 1} for row in ROWS]
@@ -135,6 +138,38 @@ def test_an_agent_calls_the_users_functions(serve, tmp_path):
     assert bench.run(clients, tmp_path).metrics["score"].tolist() == [0, 0]
 
 
+def plus(n: int, /, base: int = 7000, *ignored) -> int:
+    return n + base
+
+
+class Plus:
+    async def __call__(self, n: "int"):
+        return n + 7000
+
+
+@pytest.mark.parametrize(
+    ("tool", "name", "open_to_the_model"),
+    [
+        (plus, "plus", {"n", "base"}),
+        (functools.cache(plus), "plus", {"n", "base"}),
+        (functools.partial(plus, base=7000), "plus", {"n"}),
+        (Plus(), "Plus", {"n"}),
+    ],
+)
+def test_any_callable_is_a_tool(serve, tool, name, open_to_the_model):
+    def script(asked):
+        last = asked.messages[-1]
+        return (
+            last["content"] if last["role"] == "tool" else Say(calls=[(name, {"n": asked.number})])
+        )
+
+    server = serve(script)
+    agent = av.Agent(client(server), [tool]).as_model_client()
+    assert av.Benchmark("{content}", ROWS).run({"agent": agent}).models[0]["score"] == 1
+    offered = server.asked[0].body["tools"][0]["function"]
+    assert set(offered["parameters"]["properties"]) == open_to_the_model
+
+
 class Chatter:
     def __init__(self, reply):
         self.messages = [
@@ -164,6 +199,24 @@ def test_any_chat_object_is_reset_for_each_row_and_restored_even_on_failure():
     assert chatter.seen == [["system"]] * 8
     assert chatter.messages == before
     assert results.errors == {"one": 1, "two": 1}
+
+
+class CopyingChatter(Chatter):
+    messages = property(
+        lambda self: self.kind(self.history), lambda self, new: setattr(self, "history", list(new))
+    )
+
+    def chat(self, text):
+        return f"Answer: {7000 + len(self.history)}"
+
+
+@pytest.mark.parametrize("kind", [list, tuple, deque])
+def test_a_chat_object_may_show_a_copy_of_its_messages(kind):
+    chatter = CopyingChatter(None)
+    chatter.kind, before = kind, list(chatter.history)
+    results = av.Benchmark("{content}", ROWS).run({"one": chatter})
+    assert {row["answer"] for row in results.rows} == {"Answer: 7001"}
+    assert chatter.history == before
 
 
 def test_an_async_chat_object_keeps_a_system_message_that_its_reset_forgets():
@@ -196,8 +249,9 @@ def test_a_chat_object_can_judge(serve):
     ] == pytest.approx(0.9)
 
 
-def test_real_aimu_clients_and_agents_work(serve, tmp_path):
-    from aimu.agents import Agent
+@pytest.fixture
+def aimu(serve):
+    """A server, and a real AIMU client of it."""
     from aimu.models.providers.openai_compat import VLLMOpenAIClient, VLLMOpenAIModel
 
     def script(asked):
@@ -209,6 +263,36 @@ def test_real_aimu_clients_and_agents_work(serve, tmp_path):
     model = VLLMOpenAIClient(
         VLLMOpenAIModel.LLAMA_3_1_8B, base_url=f"{server.url}/v1", system_message="Be brief."
     )
+    return server, model
+
+
+def test_an_aimu_agents_settings_stay_its_own_and_editing_them_asks_it_again(aimu, tmp_path):
+    from aimu.agents import Agent
+    from aimu.tools import tool
+
+    @tool
+    def echo(text: str) -> str:
+        """Say it again."""
+        return text
+
+    def asked_with(**settings):
+        server.requests.clear()
+        clients = {"agent": Agent(model, **settings).as_model_client(), "plain": model}
+        av.Benchmark("{content}", ROWS[:1]).run(clients, tmp_path)
+        return [asked.messages[0]["content"] for asked in server.asked]
+
+    server, model = aimu
+    assert asked_with(system_message="Plan.") == ["Plan.", "Be brief."]
+    assert asked_with(system_message="Plan.") == []
+    assert asked_with(system_message="Check.") == ["Check."]
+    assert asked_with(system_message="Check.", tools=[echo]) == ["Check."]
+    assert model.system_message == "Be brief."
+
+
+def test_real_aimu_clients_and_agents_work(aimu, tmp_path):
+    from aimu.agents import Agent
+
+    server, model = aimu
     model.chat("Hello.")
     before = list(model.messages)
     clients = {"plain": model, "agent": Agent(model).as_model_client()}
@@ -255,6 +339,8 @@ def test_a_bench_file_runs_from_python(project, serve):
         (lambda: av.Benchmark("{content}", ROWS).run({}), "at least one"),
         (lambda: av.Benchmark("{content}", ROWS).run({"m": "ollama:m"}), "client()"),
         (lambda: av.Agent(av.client("ollama:m"), tools=["shell"]), "a function"),
+        (lambda: av.Agent(av.client("ollama:m"), tools=plus), "a list"),
+        (lambda: av.DeepEvalScorer(object()), "a list"),
     ],
 )
 def test_a_mistake_is_a_usage_error(mistake, named):

@@ -78,6 +78,7 @@ def test_a_matrix_on_one_server_shares_its_limit(project, serve, wrapped):
         (["run", "--provider", "openai"], "need --model"),
         (["run", "--config", "cases.json"], "unknown key"),
         (["run", "--fail-under", "70"], "--fail-under"),
+        (["run", "--fail-under", "nan"], "--fail-under"),
         (["status"], "holds no run"),
         (["report", "."], "not a run folder"),
         (["compare", "."], "two or more"),

@@ -60,6 +60,7 @@ def test_rounds_are_capped(project, serve, provider):
     (row,) = with_python(project, server, provider, python={"rounds": 2}).run()["results"]
     assert (row["status"], row["truncated"], len(server.asked)) == ("answered", True, 3)
     assert "last tool call" in results_seen(server.asked[-1])[-1]
+    assert "Raise python.rounds" in project.output
 
 
 def test_a_failed_turn_is_retried_without_running_the_tool_again(project, serve):

@@ -46,6 +46,16 @@ def test_only_unchanged_cases_are_compared(tmp_path):
     assert "2 cases not in every run" in shown(comparison)
 
 
+def test_a_new_reference_changes_a_case_only_for_a_judge(tmp_path):
+    def shared(name, **how):
+        cases = questions(2), [question(0), question(1, reference="Other.")]
+        runs = [make_run(tmp_path / f"{name}{n}", cases[n], {"m": right}, **how) for n in (0, 1)]
+        return compare_runs(runs).shared_cases
+
+    assert shared("ruled") == 2
+    assert shared("judged", scorers=[JUDGE], judge=lambda *_: {"score": 0.5}) == 1
+
+
 def test_a_new_model_is_tested_against_the_first_runs_leader(tmp_path):
     old = make_run(tmp_path / "old", questions(9), {"weak": knows({0}), "best": right})
     new = make_run(tmp_path / "new", questions(9), {"weak": knows({0}), "fresh": knows({0})})

@@ -33,6 +33,13 @@ def test_leaving_out_the_hard_cases_gains_nothing():
     assert (pairs[0].cases, pairs[0].difference, pairs[0].more_cases) == (24, 0, None)
 
 
+def test_a_model_that_skips_never_passes_its_twin_that_does_not():
+    standings, _ = ranked(
+        blind=first(30) + [None] * 40, twin=first(30, 80), best=first(22) + first(40)
+    )
+    assert list(standings) == ["best", "twin", "blind"]
+
+
 def test_one_lucky_answer_does_not_top_the_ranking():
     standings, _ = ranked(lucky=[None] * 39 + [1], steady=first(30))
     assert list(standings) == ["steady", "lucky"]

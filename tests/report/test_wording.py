@@ -57,6 +57,36 @@ def test_an_order_that_differs_from_the_scores_is_explained(tmp_path):
         assert "On the 6 cases all answered: plain 100.0%, shirker 100.0%." in report
 
 
+def test_a_leader_that_loses_on_some_cases_is_neither_recommended_nor_called_tied(tmp_path):
+    def blind(case, repeat):
+        return knows(range(30))(case, repeat) if int(case.id[1:]) < 40 else ERROR
+
+    replies = {
+        "best": knows({*range(22), *range(40, 80)}),
+        "twin": knows(range(30)),
+        "blind": blind,
+    }
+    write_reports(make_run(tmp_path, questions(80), replies))
+    verdict = results_json(tmp_path)["verdict"]
+    assert verdict.startswith("No model is clearly best")
+    assert "trails blind by 20.0 points on the 40 cases" in verdict
+
+
+def test_a_model_that_answered_little_is_not_recommended(tmp_path):
+    replies = {"few": knows(range(8), otherwise=ERROR), "full": knows(range(8, 100))}
+    write_reports(make_run(tmp_path, questions(100), replies))
+    assert (
+        "few is better than full, but has a score for only 8 of 100"
+        in (results_json(tmp_path)["verdict"])
+    )
+
+
+def test_a_name_cannot_reverse_the_figures_after_it(tmp_path):
+    terminal, _, page = every_report(make_run(tmp_path, questions(1), {"a\u202eb": right}))
+    assert r"a\u202eb scored" in terminal
+    assert r"a\u202eb scored" in page
+
+
 def test_speed_breaks_a_tie(tmp_path):
     def taking(seconds):
         return lambda case, _: {"answer": right(case), "latency_s": seconds}
