@@ -1,11 +1,14 @@
 """A case's written `checks`: their shorter forms, and those that would pass or fail everything."""
 
+import re
 from typing import Any
 
 import orjson
 
 from avbench_async.case import Checks
 from avbench_async.suites.source import as_text, quoted
+
+_BLANK = re.compile(r"[\s.,;?_\u200b-\u200d\u2060\ufeff-]*")
 
 
 def tidy_checks(checks: object, problems: list[str]) -> object:
@@ -88,7 +91,7 @@ def _terms(terms: object, problems: list[str]) -> list[object]:
             problems.append(
                 f"checks.terms[{at}]: should be text or a list of alternatives, not {quoted(term)}."
             )
-        elif not all(str(word).strip() for word in words):
+        elif not all(_BLANK.fullmatch(str(word)) is None for word in words):
             problems.append(
                 f"checks.terms[{at}]: is blank, so any answer would match. Fill it in or drop it."
             )

@@ -9,6 +9,7 @@ from functools import lru_cache
 from avbench_async.errors import suggest
 from avbench_async.suites.source import quoted
 
+_SIGNED_TOLERANCE = ("{} tolerance", "tolerance {}", "tolerance ({})")
 # Each field's spellings, best first. "No." and "#" are not ids: people renumber them.
 _SPELLINGS = {
     "id": ["case id", "question id", "qid"],
@@ -18,8 +19,11 @@ _SPELLINGS = {
         *("expected answer", "expected output", "expected value", "ground truth"),
         *("target", "solution"),
     ],
-    "tolerance": ["tolerances", "tol", "±", "+/-"],
-    "unit": ["units"],
+    "tolerance": [
+        *("tolerances", "tol", "±", "+/-", "abs tolerance", "absolute tolerance", "abs tol"),
+        *(form.format(sign) for sign in ("±", "+/-") for form in _SIGNED_TOLERANCE),
+    ],
+    "unit": ["units", "answer unit", "answer units", "unit of measure", "uom"],
     "category": ["categories", "topic", "subject"],
     "mode": [],
     "checks": [],
@@ -37,7 +41,8 @@ _NOT_MISSPELT = {"model", "models", "made", "more", "move", "context", "contact"
 @lru_cache(maxsize=1024, typed=True)
 def plain(header: Hashable) -> str:
     """A header without its letter case, spaces and punctuation."""
-    return re.sub(r"[\s_\-.:*?#'\"\ufeff\u200b]+", "", str(header)).casefold()
+    header = re.sub(r"(?i)(?<=question)\s*#", " number", str(header))
+    return re.sub(r"[\s_\-.:*?#'\"\ufeff\u200b]+", "", header).casefold()
 
 
 _FIELDS = {plain(word): field for field, words in _SPELLINGS.items() for word in [field, *words]}
@@ -62,8 +67,10 @@ def misspelt_field(header: Hashable) -> str | None:
     if word in _NOT_MISSPELT or len(word) < 4:
         return None
     # Such as "Tolerance (%)": ignoring it, or what it adds, would change scores.
-    if word.startswith("tolerance"):
+    if "tolerance" in word or word.startswith("tol("):
         return "tolerance"
+    if word.startswith("answer("):
+        return "answer"
     alike = [known for known in _FIELDS if known[0] == word[0] and abs(len(known) - len(word)) < 2]
     return next(iter(get_close_matches(word, alike, n=1, cutoff=0.75)), None)
 

@@ -3,10 +3,11 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 from avbench_async.errors import UsageError
+from avbench_async.grading.units import find_unit
 from avbench_async.suites.columns import field_of
 from avbench_async.suites.grid import (
     HEADER_WITHIN_ROWS,
@@ -20,6 +21,7 @@ from avbench_async.suites.grid import (
 from avbench_async.suites.source import MOST_FILE_BYTES, Source, quoted, read_text
 
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}(?: ?[^\W\d]\D*)?", re.ASCII)
 _LINE = re.compile(r".*\n|.+")
 
 
@@ -75,6 +77,8 @@ def _body(
                 len(cells) > width and any(cells) and not last_is_filled
             ):
                 yield f"row {number}", _too_wide(cells, header, separator)
+            elif separator == "," and (split := _split_number(header, cells)):
+                yield f"row {number}", split
             else:
                 yield f"row {number}", cells
     except csv.Error:
@@ -82,6 +86,24 @@ def _body(
             f"row {number + 1}: a quote that opens a cell is not closed at its end. Put the whole "
             'cell in quotes, and write each quote inside it twice: "Say ""Mayday"" three times".'
         ) from None
+
+
+def _split_number(header: Cells, cells: Cells) -> str | None:
+    """The mistake in an unquoted `1,250 lb` whose second half has filled the next column."""
+    for at, (whole, rest) in enumerate(pairwise(cells[: len(header)])):
+        if field_of(header[at]) != "reference" or not _THOUSANDS.fullmatch(f"{whole},{rest}"):
+            continue
+        digits, unit, column = str(rest)[:3], str(rest)[3:], field_of(header[at + 1])
+        if column == "tolerance":
+            is_odd = digits[0] == "0" or int(digits) > abs(int(str(whole)))
+        else:
+            is_odd = column in ("unit", "category") or bool(not column and find_unit(unit))
+        if is_odd:
+            return (
+                f"{quoted(whole)} and {quoted(rest)} look like one number, split at its comma. "
+                f"Put quotes round it; or if they are two cells, write the first as {whole}.0."
+            )
+    return None
 
 
 def _too_wide(cells: Cells, header: Cells, separator: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from avbench_async.grading.final.number_words import NUMBER_WORDS, SCALES, spoken_value
 from avbench_async.grading.units import find_unit
 from avbench_async.suites.numerals import NUMERAL, Notation, UnclearNumber, is_bare
 
@@ -13,7 +14,12 @@ _LEVEL = re.compile(r"FL ?(\d{2,3})", re.IGNORECASE)
 _CLOCK = re.compile(r"(\d+):([0-5]\d)(?::([0-5]\d))? ?(h|hrs?|hours?|min)?")
 _HOURS_MINUTES = re.compile(r"(\d+) ?(?:h|hrs?|hours?),? ?(?:and )?([0-5]?\d)(?: ?m(?:in\w*)?)?")
 _FRACTION = re.compile(r"(?:(\d+)[ -])?([1-9]\d?)/(2|3|4|5|8|10|16|32|64)(?!\d)(.*)")
-_DECIMAL = re.compile(rf"({NUMERAL})(?: ?[x×*] ?10\^([+-]?\d{{1,2}}))?(.*)")
+_DECIMAL = re.compile(
+    rf"({NUMERAL})(?: ?[x×*] ?10\^([+-]?\d{{1,2}}))?(?: ({'|'.join(SCALES)})\b)?(.*)"
+)
+_IN_WORDS = re.compile(NUMBER_WORDS, re.IGNORECASE | re.VERBOSE)
+_ABOUT_AFTER = re.compile(r",? \(?(?:approx(?:imately|\.)?|rounded)\)?$", re.IGNORECASE)
+_RESTATED = re.compile(r"([^()]+) \([~≈]? ?-?\d[\d.,]* ?([^()\d]+)\)")  # 1,250 lb (567 kg)
 # Words, or a compound such as kJ/(kg·K) or m/s2; never a second value.
 _UNKNOWN_UNIT = re.compile(r" [^\W\d](?:[^\d,;]|(?<=[a-z^])\d)*")
 _COARSE_UNITS = {find_unit(unit) for unit in ("lb", "ft", "fpm", "rpm", "lb-in")}
@@ -34,6 +40,11 @@ class Quantity:
 def read_quantity(text: str, notation: Notation, column_unit: str | None = None) -> Quantity | None:
     """The one value in `text`, or None if it holds something else, such as 100LL or 270/15."""
     text = " ".join(_LEAD_IN.sub("", text, count=1).translate(_VULGAR).split())
+    text = _ABOUT_AFTER.sub("", text)
+    if (restated := _RESTATED.fullmatch(text)) and find_unit(restated[2]):
+        return read_quantity(restated[1], notation, column_unit)
+    if _IN_WORDS.fullmatch(text):
+        return Quantity(spoken_value(text))
     if level := _LEVEL.fullmatch(text):
         value = float(level[1])
         return Quantity(value) if column_unit == "FL" else Quantity(value * 100, "ft")
@@ -42,13 +53,16 @@ def read_quantity(text: str, notation: Notation, column_unit: str | None = None)
     if (fraction := _FRACTION.fullmatch(text)) and int(fraction[2]) < int(fraction[3]):
         whole, numerator, denominator, rest = fraction.groups()
         return _with_unit(float(whole or 0) + int(numerator) / int(denominator), rest)
-    if (decimal := _DECIMAL.fullmatch(text)) and (shape := _with_unit(0, decimal[3])):
-        numeral, exponent, rest = decimal.groups()
+    if (decimal := _DECIMAL.fullmatch(text)) and (shape := _with_unit(0, decimal[4])):
+        numeral, exponent, scale, rest = decimal.groups()
         if re.fullmatch(r"\d+(?:\.\d+){2,}", text) and not re.search(r"\.\d{3}$", text):
             return None  # a section, such as 4.2.1
         unit = find_unit(shape.unit or "")
         value = notation.value(numeral, bare=is_bare(rest), coarse=unit in _COARSE_UNITS)
-        return Quantity(value * 10 ** int(exponent or 0), shape.unit, shape.remark)
+        power = int(exponent or 0) + SCALES.get(scale, 0)
+        return Quantity(
+            float(f"{value * 10**power:.15g}") if power else value, shape.unit, shape.remark
+        )
     return None
 
 

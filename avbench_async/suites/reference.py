@@ -36,6 +36,13 @@ _GARBLED = re.compile(r"\([\d.,]+\)|[\d.,]+-|[\d.,]*[.,]{2}[\d.,]*|-?\d[\d.,]*[O
 _ANSWER_LABEL = re.compile(r"^(?:answer:|the answer is) ", re.IGNORECASE)
 _WRAPPED = re.compile(r'(?:["“`]|\*\*)([^"“”`*]+)(?:["”`]|\*\*)')
 _LIST_GAP = re.compile(r"[,;] (?:and )?| and ")
+# One phrase, though it has an "or": "at or above", "15 or less".
+_EITHER_WAY = re.compile(r"\d|\bor (?:above|below|more|less|before|after|higher|lower|greater)\b")
+_ASKS_YES_OR_NO = re.compile(
+    r"(?:^|[.,:] )(?:is|are|was|can|may|do|does|did|will|would|should|must|has) [^.]*\?"
+    r"|\by/n\b|\byes\b",
+    re.IGNORECASE,
+)
 _PLUS_MINUS = re.compile(r"\s*(?:±|\+/?-)\s*")
 
 
@@ -98,6 +105,8 @@ class Expectation:
                 f"reference: {quoted(text)} is not one number. Write it like '1250 lb', with any "
                 "range as a tolerance; several values need `checks` in a JSON case."
             )
+        if " or " in text and not _EITHER_WAY.search(text):  # "CG or center of gravity"
+            return Checks(terms=(tuple(re.split(r",? or |, ", text)),))
         if re.fullmatch(r"\D+[,;] \D+", text):  # "lift, drag and weight", in any order
             return Checks(terms=tuple(filter(None, _LIST_GAP.split(text))))
         return Checks(terms=(text,))
@@ -113,6 +122,8 @@ class Expectation:
         return self._number(Quantity(parts[0].value, unit), parts[1])
 
     def _choice(self, text: str) -> ChoiceCheck | None:
+        if text in ("Y", "N", "y", "n") and _ASKS_YES_OR_NO.search(self.prompt):  # else N is north
+            text = "Yes" if text in "Yy" else "No"
         if choice := _EITHER_OR.get(text.casefold().replace(" ", "").replace("-", "")):
             return choice
         if not (letter := _LETTER.fullmatch(text)):

@@ -57,6 +57,11 @@ def test_a_table_as_people_save_it_reads_as_a_clean_one(tmp_path, form):
         ('content,reference\n"A?,1\n"B?",2\n', ["row 2", "quote"]),
         ("content,reference,tolerence\nA?,1,1\nB?,2,1\n", ["'tolerence'", "'tolerance'"]),
         ("content,reference,Tolerance (%)\nA?,1,1\n", ["'Tolerance (%)'", "'tolerance'"]),
+        ("content,reference,notes\nMass?,1,250 lb\n", ["row 2", "split at its comma"]),
+        ("content,reference,tolerance\nMass?,1,250\n", ["row 2", "split at its comma"]),
+        ("content,reference,Tol (kt)\nA?,1,1\n", ["'Tol (kt)'", "'tolerance'"]),
+        ("content,Answer (kt)\nA?,1\n", ["'Answer (kt)'", "'answer'"]),
+        ("Question #,Text,Answer\n1,A?,1\n", ["'Question #'", "'content'"]),
         ("promt,reference\nA?,1\n", ["'promt'", "'prompt'"]),
         ("content,refrence\nA?,1\n", ["'refrence'", "'reference'"]),
         ("question,answer,reference\nA?,1,PHAK\n", ["'answer'", "'reference'", "Rename"]),
@@ -137,3 +142,10 @@ def test_no_text_ends_in_a_traceback(tmp_path_factory, head, pieces):
         assert all(one.startswith("any.csv: ") for one in error.problems)
     else:
         assert all(c.checks for c in suite.cases)
+
+
+@pytest.mark.parametrize("tolerance", ["± Tolerance", "Tolerance (+/-)", "abs_tolerance"])
+def test_headers_as_people_word_them(tmp_path, tolerance):
+    text = f"Question #,Question,Answer,{tolerance},Answer unit\n1,How high?,900,100,ft\n"
+    (case,) = load(tmp_path, {"quiz.csv": text}).cases
+    assert (case.prompt, case.checks.numbers) == ("How high?", (NumberCheck(900, 100, unit="ft"),))

@@ -39,6 +39,10 @@ def checks_of(folder, reference, **cells):
         ("3 passengers", 3, "passengers"),
         ("3.2 kJ/(kg·K)", 3.2, "kJ/(kg·K)"),
         (["7"], 7, None),
+        ("1.1 million lb", 1_100_000, "lb"),
+        ("Twenty-two", 22, None),
+        ("1,250 lb (567 kg)", 1250, "lb"),
+        ("120 knots (approx)", 120, "knots"),
     ],
 )
 def test_a_short_reference_is_a_number_with_its_unit(tmp_path, reference, value, unit):
@@ -60,6 +64,19 @@ def test_each_item_of_an_enumeration_is_a_term(tmp_path):
 
 def test_a_list_gives_alternatives(tmp_path):
     assert checks_of(tmp_path, ["AoA", "alpha"]) == Checks(terms=(("AoA", "alpha"),))
+    assert checks_of(tmp_path, "AoA or alpha") == Checks(terms=(("AoA", "alpha"),))
+    assert checks_of(tmp_path, "at or above") == Checks(terms=("at or above",))
+
+
+def test_n_is_no_only_for_a_yes_or_no_question(tmp_path):
+    assert checks_of(tmp_path, "N", content="It is dusk. Is it legal?").choice.answer == "No"
+    assert checks_of(tmp_path, "N", content="Which way is 360°?").terms == ("N",)
+
+
+@pytest.mark.parametrize("term", [" ", ".", "\u200b"])
+def test_a_term_with_no_word_in_it_is_blank(tmp_path, term):
+    row = {"content": "Why?", "checks": {"terms": [term]}}
+    assert "is blank" in problem(tmp_path, {"q.jsonl": row})
 
 
 def test_words_after_the_unit_are_required_too(tmp_path):

@@ -59,6 +59,7 @@ _ALTERNATIVE = re.compile(
 _TICKS = frozenset("✅✓✔☑")
 _AN_ARTICLE = re.compile(r" (?!(?:is|or|and|because|since|as|would|seems|was|but|if)\b)[a-z0-9]")
 _NOT_A_LETTER = re.compile(r"(?:\d ?°? ?|°|[Cc]lass |[Cc]ategory |[Tt]axiway |[Pp]oint |\w')$")
+_LETTER_NOUN = re.compile(r"\b(?i:class|category|taxiway|point) (?=[A-H]\b)")
 _VERB_GO = re.compile(r"(?:\ba|good to|safe to|can|may|is|it's) $|^\W*$|[:=/] ?$| or $")
 
 
@@ -72,6 +73,8 @@ class _Pick:
 def chosen_options(check: ChoiceCheck, prompt: str, reply: str) -> tuple[list[str], int]:
     """The options that the reply commits to, which should be one, and how firmly it does."""
     pattern, options = _spellings(check.options, prompt)
+    if len(check.answer) == 1 and not _lettered(prompt):  # `Which class?` is answered `Class E`.
+        reply = _LETTER_NOUN.sub("option ", reply)
     held: list[str] = []
     weight, tentative = 0, False
     one_tick = sum(map(reply.count, _TICKS)) == 1
