@@ -45,7 +45,9 @@ class Http:
         self._silence = Silence(timeout_s)
         self._longest_idle_s = _IDLE_TIMEOUTS * timeout_s
         self._headers: dict[str, str] = {}
-        secrets = [key, given.password or given.user, *given.query.values()]
+        # In `KEY@host` and `KEY:x@host`, the user is the key.
+        login = given.password if len(given.password or "") > 1 else given.user
+        secrets = [key, login, *given.query.values()]
         if key:
             self._headers["Authorization"] = f"Bearer {key}"
         elif given.user or given.password:

@@ -47,7 +47,12 @@ class OllamaClient:
         await self._http.stream(
             self._chat_url, _body(request), stream, request.generation.max_tokens
         )
-        return stream.reply()
+        reply, context = stream.reply(), request.generation.context
+        if context and (reply.input_tokens or 0) >= context:  # an old Ollama ignores `truncate`
+            raise RequestError(
+                "context", f"Ollama cut the prompt to its context of {context} tokens"
+            )
+        return reply
 
     async def aclose(self) -> None:
         await self._http.aclose()

@@ -179,7 +179,10 @@ class OpenAIClient:
             body.pop(field, None)
         if "max_tokens" not in body:
             body["max_completion_tokens"] = settings.max_tokens
+        ours = body.get("chat_template_kwargs", {})
         body |= settings.extra
+        if isinstance(theirs := settings.extra.get("chat_template_kwargs"), dict):
+            body["chat_template_kwargs"] = ours | theirs
         return body
 
     async def aclose(self) -> None:

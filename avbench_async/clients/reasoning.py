@@ -4,7 +4,9 @@ import re
 
 _NAMES = "think|thinking|thought|reasoning|seed:think"
 _TAG = re.compile(
-    rf"(?P<opens><(?:{_NAMES})>|\[THINK\]|<\|channel\|>analysis<\|message\|>|<\|channel>thought)"
+    rf"(?P<opens><(?:{_NAMES})>|\[THINK\]|<\|channel\|>analysis<\|message\|>|<\|channel>thought"
+    r"|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>)"
+    r"|◁/think▷|<\|(?:end_of_thought|END_THINKING)\|>"
     rf"|</(?:{_NAMES})>|\[/THINK\]|<channel\|>"
     r"|(?:<\|end\|><\|start\|>assistant)?<\|channel\|>final<\|message\|>",
     re.IGNORECASE,
@@ -17,7 +19,7 @@ def split_reasoning(text: str) -> tuple[str, str]:
     A trace that never closes was cut off, and runs to the end. One that closes without opening
     was opened by the chat template, and runs from the start.
     """
-    if ">" not in text and "THINK]" not in text:
+    if ">" not in text and "THINK]" not in text and "▷" not in text:
         return text, ""
     answer: list[str] = []
     reasoning: list[str] = []

@@ -66,5 +66,5 @@ def _retry_after_s(headers: Mapping[str, str]) -> float | None:
             return float(value) * scale
     try:
         return max(parsedate_to_datetime(value).timestamp() - time.time(), 0.0)
-    except ValueError:
+    except (ValueError, OverflowError):
         return None

@@ -10,10 +10,11 @@ _MASK = "[key]"
 
 
 class Secrets:
-    """Some keys, each as it stands and as an address spells it."""
+    """Some keys, each as it stands and as an address or JSON spells it."""
 
     def __init__(self, keys: Iterable[str | None]) -> None:
         forms = {f for k in keys if k for f in (k, quote(k), quote(k, safe=""), quote_plus(k))}
+        forms |= {form.replace("/", r"\/") for form in forms}
         longest_first = sorted(forms, key=len, reverse=True)
         self._long = [form for form in longest_first if len(form) >= _SHORTEST_IN_ANSWERS]
         self._short = longest_first[len(self._long) :]

@@ -61,10 +61,12 @@ class Lane:
         loads = [_load(backlog) for backlog in backlogs]
         self.backlogs = sorted(backlogs, key=lambda b: (bool(b.work.scorer), loads.index(_load(b))))
         self.neighbours = [self]  # the lanes whose models compete for the same memory
+        self.fellows = [self]  # all the lanes of the run
         self.limit = Limit(replica.concurrency, replica.concurrency)
         self.held = 0  # jobs taken and not yet given up
         self.resting = 0  # those of them that wait out a refusal, and so fill no slot
         self.failures_in_a_row = 0
+        self.failing: set[str] = set()  # the keys that have failed here since the last success
         self.outage: RequestError | None = replica.down  # while set, the lane is parked
         self.probing = anyio.Lock()
         self.probed_at = 0.0  # when the last probe that succeeded was sent
@@ -99,8 +101,16 @@ class Lane:
     def release(self) -> None:
         self.held -= 1
 
+    def is_outdone(self, backlog: Backlog) -> bool:
+        """Whether one case after another fails here, while another replica is well."""
+        return len(self.failing) > 1 and any(
+            backlog in lane.backlogs and len(lane.failing) <= 1 and not lane.outage
+            for lane in self.fellows
+        )
+
     def succeeded(self) -> None:
         self.failures_in_a_row = 0
+        self.failing.clear()
         if self.limit.climb():
             self._bell.ring()
 

@@ -139,6 +139,10 @@ class Mending:
                 await self._rest(wait_s)
                 raise _NotTheCase
         lane.failures_in_a_row += 1
+        lane.failing.add(self._job.key)
+        if is_last and error.transient and lane.is_outdone(self._backlog):
+            lane.park(error)  # it may pass the probe, and yet break every longer reply
+            raise _NotTheCase
         await anyio.sleep(wait_s)
         if lane.replica.can_be_probed and (is_last or lane.failures_in_a_row > 1):
             async with lane.probing:

@@ -36,6 +36,7 @@ class Scheduler:
             for replica in replicas
         ]
         for lane in self._lanes:
+            lane.fellows = self._lanes
             if address := lane.replica.ollama:
                 lane.neighbours = [each for each in self._lanes if each.replica.ollama == address]
         self._watch = Watch(self._lanes, retry, self._bell, notify, save_plan)

@@ -76,12 +76,14 @@ class Watch:
             choices = _waiting(lane) or [b for b in lane.backlogs if not b.work.is_finished]
             if not choices:
                 return
-            backlog = choices[max(turn - _PROBES_FOR_ONE + 1, 0) % len(choices)]
+            others_turn = 0 if error.cause == "unreachable" else max(turn - _PROBES_FOR_ONE + 1, 0)
+            backlog = choices[others_turn % len(choices)]
             with anyio.CancelScope(deadline=max(deadline, anyio.current_time() + _LEAST_PROBE_S)):
                 unwell = await probe(lane, backlog) or await self._look_at_all(lane)
                 if unwell is None:
                     self._notify(f"{lane.replica.name} answers.")
-                    lane.backlogs.sort(key=lambda other: other is not backlog)
+                    if backlog is not choices[0] and await probe(lane, choices[0]):
+                        lane.backlogs.sort(key=lambda other: other is not backlog)
                     return
                 error = unwell
             failed[backlog] = error

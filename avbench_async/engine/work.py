@@ -104,13 +104,19 @@ class Answers(Work):
         return ((keys(case, n), case, n) for n in range(self._repeats) for case in cases)
 
     def need(self, journal: Journal) -> Need:
-        kept = 0 if journal.is_empty else sum(journal.is_settled(k) for k, _, _ in self.slots())
+        kept = 0 if journal.is_empty else sum(self._has(journal, k) for k, _, _ in self.slots())
         return Need(kept, len(self.takeable()) * self._repeats - kept)
 
     def jobs(self, journal: Journal) -> Iterator[Job]:
         for key, case, repeat in self.slots():
-            if not journal.is_settled(key):
+            if not self._has(journal, key):
                 yield Job(key, self.name, case, repeat)
+
+    def _has(self, journal: Journal, key: str) -> bool:
+        """A skip that a server called for stands, unless the user says that the model can see."""
+        if self._model.vision and (record := journal.get(key)):
+            return record["status"] == "answered"
+        return journal.is_settled(key)
 
     async def perform(self, job: Job, client: Client) -> Record:
         if self._toolbox is None:

@@ -132,6 +132,8 @@ def test_reasoning_is_kept_apart_and_a_cut_is_marked(project, serve, provider):
         ("<think>a</think>\nb", "b", "a"),
         ("a</think>b", "b", "a"),
         ("b <THINKING>cut off", "b", "cut off"),
+        ("◁think▷a◁/think▷b", "b", "a"),
+        ("<|START_THINKING|>a<|END_THINKING|>b", "b", "a"),
         ("[THINK]a[/THINK]b", "b", "a"),
         ("<think>a</think>b<think>c</think>d", "bd", "a\nc"),
         (
@@ -171,6 +173,18 @@ def test_an_answer_from_another_model_is_an_error(project, serve):
 
 def test_a_dated_name_is_the_same_model(project, serve):
     assert only_row(project, serve(lambda asked: correct(asked, as_model="m-2026-01-31")))["passed"]
+
+
+def test_a_prompt_that_filled_ollamas_context_is_an_error(project, serve):
+    project.write(generation={"context": 200})
+    assert only_row(project, serve(), "ollama", exits=1)["cause"] == "context"
+
+
+def test_extra_template_arguments_join_the_thinking_switch(project, serve):
+    server = serve(kind="plain")
+    project.write(generation={"think": True, "extra": {"chat_template_kwargs": {"terse": 1}}})
+    only_row(project, server)
+    assert server.asked[0].body["chat_template_kwargs"] == {"enable_thinking": True, "terse": 1}
 
 
 def test_a_prompt_that_ollamas_v1_cut_is_an_error(project, serve):
@@ -218,6 +232,15 @@ def test_a_key_in_the_address_is_sent_and_never_shown(project, serve):
     shown += project.command("run", exits=2)
     assert KEY not in shown
     assert login not in shown
+
+
+def test_a_key_given_as_the_user_is_masked_even_with_its_slashes_escaped(project, serve):
+    server = serve(lambda _: Say(raw=b'{"user": "xyzzy\\/plugh-42'))
+    address = f"http://xyzzy%2Fplugh-42:x@127.0.0.1:{server.port}"
+    endpoints = {"a": {"provider": "ollama", "base_url": address}}
+    project.write(questions(1), endpoints=endpoints, retry={"outage": 0}).run(exits=1)
+    assert "[key]" in project.stored_text()
+    assert "plugh" not in project.stored_text() + project.output
 
 
 def test_a_short_key_is_masked_in_errors_and_a_long_one_in_tool_calls_too(

@@ -2,6 +2,7 @@
 
 import threading
 from email.utils import formatdate
+from itertools import groupby
 from time import sleep, time
 
 import pytest
@@ -12,6 +13,7 @@ from tests.support.server import Refuse, Say, correct
 TRANSIENT = [
     *(Refuse(status) for status in (408, 429, 500, 502, 503)),
     *(Say("Answer: 1", fault=f) for f in ("drop", "unfinished", "error", "html", "silence")),
+    Refuse(503, headers={"Retry-After": f"Fri, 25 Dec {10**20} 23:59:59 GMT"}),
     Say(raw=b""),
     Say(raw=b'{"message": 5}\ndata: [1, 2]\n'),
     Say("Answer: 1", finish="abort"),
@@ -236,6 +238,27 @@ def test_a_replica_that_refuses_everything_does_not_eat_the_queue(project, serve
     assert all_right(project.run(), 40)
     assert project.write(models=[model(endpoint="b")]).run(exits=1)["models"][0]["errors"] == 40
     assert len(gone.asked) <= 12
+
+
+def test_a_replica_that_passes_the_probe_and_breaks_every_answer_costs_no_case(project, serve):
+    well = serve(lambda asked: correct(asked, after_s=0.1))
+    broken = serve(lambda asked: Say("Ans", fault=None if asked.number is None else "error"))
+    endpoints = {"a": well.endpoint(), "b": broken.endpoint()}
+    models = [model(endpoint=["a", "b"])]
+    project.write(questions(60), endpoints=endpoints, models=models, retry={"attempts": 2})
+    assert all_right(project.run(), 60)
+
+
+def test_after_an_outage_the_same_model_goes_on(project, serve):
+    def script(asked):
+        probes = len(server.requests) - len(server.asked)
+        return Refuse(502) if len(server.asked) > 5 and probes < 5 else correct(asked)
+
+    server = serve(script, models="mn")
+    endpoints = {"a": server.endpoint(concurrency=1)}
+    project.write(questions(10), endpoints=endpoints, models=[model(), model("n")])
+    assert all_right(project.run(), 20)
+    assert [name for name, _ in groupby(asked.model for asked in server.asked)] == ["m", "n"]
 
 
 def test_a_long_retry_after_is_an_outage_with_its_limit(project, serve):

@@ -141,6 +141,20 @@ def test_a_changed_image_is_a_changed_question(project, serve):
     assert first != second
 
 
+def test_saying_that_a_model_can_see_asks_what_its_server_once_refused(project, serve):
+    def script(asked):
+        is_image = "image_url" in str(asked.messages)
+        return Refuse(500, "image input is not supported") if is_image else "1"
+
+    server = serve(script, kind="plain")
+    project.write(cases=["core"], endpoints={"a": server.endpoint("openai")})
+    skipped = project.run()["models"][0]["skipped"]
+    server.script = lambda _: "1"
+    resumed = project.write(models=[model(vision=True)]).run("--resume", "latest")
+    assert resumed["models"][0]["answered"] == 40
+    assert len(server.requests) == 40 + skipped > 40
+
+
 def test_with_nothing_to_ask_no_server_or_key_is_needed(project, serve, monkeypatch):
     server, cases = serve(abilities=["completion"]), questions(3)
     Image.new("RGB", (8, 8)).save("chart.png")
