@@ -104,17 +104,17 @@ class Answers(Work):
         return ((keys(case, n), case, n) for n in range(self._repeats) for case in cases)
 
     def need(self, journal: Journal) -> Need:
-        kept = 0 if journal.is_empty else sum(self._has(journal, k) for k, _, _ in self.slots())
+        kept = 0 if journal.is_empty else sum(self._has(journal, k, c) for k, c, _ in self.slots())
         return Need(kept, len(self.takeable()) * self._repeats - kept)
 
     def jobs(self, journal: Journal) -> Iterator[Job]:
         for key, case, repeat in self.slots():
-            if not self._has(journal, key):
+            if not self._has(journal, key, case):
                 yield Job(key, self.name, case, repeat)
 
-    def _has(self, journal: Journal, key: str) -> bool:
+    def _has(self, journal: Journal, key: str, case: Case) -> bool:
         """A skip that a server called for stands, unless the user says that the model can see."""
-        if self._model.vision and (record := journal.get(key)):
+        if case.image and self._model.vision and (record := journal.get(key)):
             return record["status"] == "answered"
         return journal.is_settled(key)
 

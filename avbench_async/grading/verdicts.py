@@ -26,7 +26,8 @@ _IS = r"(?: for th\w+ \w+)?\W{0,8}(?:(?:is|of|would be) )?(?:an? )?"
 _FORMS = _OVERALL, _LABELLED, _TENTHS, *_ = [
     re.compile(form, re.IGNORECASE)
     for form in (
-        rf"\b(?:(?:final|overall|total) {_LABEL}{_IS}|(?:overall|total): ?){_RATING}{_ENDS}",
+        rf"\b(?:(?:final|overall|total) {_LABEL}{_IS}|(?:overall|total): ?(?![\d.]+ (?!out )[a-z]))"
+        rf"{_RATING}{_ENDS}",
         rf"(?:\b{_LABEL}{_IS}|\[result\] ?|\bscale(?: of| from)? ?[:,] ?){_RATING}{_ENDS}",
         rf"{_RATING} ?(?:/|out of) ?10(?:\.0)?\b",
         r"\b(?:(?:give|rate|score|award)s? (?:it|this|th(?:e|is) \w+)(?: as)?(?: an?)?"
@@ -61,7 +62,8 @@ def _structured(text: str, answer: str) -> tuple[float | None, str] | None:
     for fields in _objects(text, answer):
         if (key := next((key for key in ("score", "rating") if key in fields), None)) is not None:
             reason = fields.get("reason") or fields.get("feedback") or ""
-            found.append((_plain(str(fields[key]), ""), str(reason)))
+            value = fields[key]
+            found.append((value if type(value) is float else _plain(str(value), ""), str(reason)))
     if len({rating for rating, _ in found}) > 1:
         return None, text
     return found[-1] if found else None

@@ -38,6 +38,8 @@ from tests.support.server import Refuse, Say, correct
         ("9 (correct and concise)", 0.9),
         ("The score for this answer is 7.", 0.7),
         ("I'd say 8.", 0.8),
+        ("It gives a total: 5 gal, which is right. Score: 9", 0.9),
+        ('{"score": 7.0625}', 0.70625),
         ("Fine. [RESULT] 7", 0.7),
         ("1. Right value.\n2. Clear.\nScore: 9", 0.9),
     ],

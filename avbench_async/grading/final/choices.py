@@ -77,7 +77,7 @@ def chosen_options(check: ChoiceCheck, prompt: str, reply: str) -> tuple[list[st
         reply = _LETTER_NOUN.sub("option ", reply)
     held: list[str] = []
     weight, tentative = 0, False
-    one_tick = sum(map(reply.count, _TICKS)) == 1
+    one_tick = bool(_lettered(prompt)) and sum(map(reply.count, _TICKS)) == 1
     for statement in statements(reply, prompt):
         text = statement.text
         picks = [] if text.endswith("?") else _picks(text, pattern, options)

@@ -27,7 +27,8 @@ _JOINER = re.compile(
 _RANGE_OPENER = re.compile(r"\bbetween (?:about |roughly )?$", re.I)
 _CHANGE = re.compile(
     r"\b(?:by|(?:drop|fall|ris|climb|go|chang|cool|\w\wcreas|round)\w*(?: from)?"
-    r"|(?:mov|shift|descend|slow|accelerat|tak|bring|rais|lower|reduc)\w*(?: \w+){0,2} from) $"
+    r"|(?:mov|shift|descend|slow|accelerat|tak|bring|rais|lower|reduc)\w*"
+    r"(?: (?!\w+where)\w+){0,2} from) $"
 )
 _PREPOSITION = re.compile(
     r"\b(?:at|for|with|on|in|from|per|after|before|during|using|given|by|every|each|including"
