@@ -49,9 +49,7 @@ class OllamaClient:
         )
         reply, context = stream.reply(), request.generation.context
         if context and (reply.input_tokens or 0) >= context:  # an old Ollama ignores `truncate`
-            raise RequestError(
-                "context", f"Ollama cut the prompt to its context of {context} tokens"
-            )
+            raise _cut_to(context)
         return reply
 
     async def aclose(self) -> None:
@@ -200,4 +198,8 @@ async def check_not_cut(http: Http, model: str, input_tokens: int) -> None:
     name = listed_name(model, loaded)
     context = loaded[name].get("context_length") if name else None
     if context and input_tokens >= context - 1:
-        raise RequestError("context", f"Ollama cut the prompt to its context of {context} tokens")
+        raise _cut_to(context)
+
+
+def _cut_to(context: int) -> RequestError:
+    return RequestError("context", f"Ollama cut the prompt to its context of {context} tokens")

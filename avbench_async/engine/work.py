@@ -206,5 +206,6 @@ class Verdicts(Work):
                 if error.cause != "refused":
                     raise
         reply = await client.chat(Request(judge.model, messages, judge.generation))
-        self._takes_schemas &= not schema
+        if schema:
+            self._takes_schemas = False
         return reply

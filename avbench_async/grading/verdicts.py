@@ -23,7 +23,7 @@ _ENDS = rf"(?:{_OF_TEN}|(?![\w/%]|[.,]\d| ?\(?(?:/|%|-\d|–\d|stars|(?:out of|o
 _LABEL = r"(?:score|rating|grade|verdict)"
 _IS = r"(?: for th\w+ \w+)?\W{0,8}(?:(?:is|of|would be) )?(?:an? )?"
 # From the surest way to give a rating to the loosest. The first that occurs decides.
-_FORMS = _OVERALL, _LABELLED, _TENTHS, *_ = [
+_FORMS = [
     re.compile(form, re.IGNORECASE)
     for form in (
         rf"\b(?:(?:final|overall|total) {_LABEL}{_IS}|(?:overall|total): ?(?![\d.]+ (?!out )[a-z]))"
@@ -39,6 +39,7 @@ _FORMS = _OVERALL, _LABELLED, _TENTHS, *_ = [
         r"(?:\.? ?(?:\n|$)| [-–—:(] ?(?!\d)|[.,] (?!\d))",
     )
 ]
+_MARKED_FORMS = _FORMS[:3]  # those with a label or `/10`, in which an answer may rate itself
 # `it does not deserve a 10`, `to get 10/10`, `a score of 10 would need`
 _NOT_GIVEN_BEFORE = re.compile(
     r"(?:\b(?:not|never|cannot)|n't)(?: (?:be|give|deserve|earn|get|merit|it|this|quite|an?))* $"
@@ -99,7 +100,7 @@ def _plain(text: str, answer: str) -> float | None:
     if _OTHER_SCALE.search(text):
         return None
     begged = _tidy(answer[-_LONGEST_VERDICT:] + "\n" + answer[:_LONGEST_VERDICT])
-    claimed = {float(n) for form in (_OVERALL, _LABELLED, _TENTHS) for n in form.findall(begged)}
+    claimed = {float(n) for form in _MARKED_FORMS for n in form.findall(begged)}
     given = [list(filter(_is_given, form.finditer(text))) for form in _FORMS]
     # A rating that the answer gives itself is the judge's only if the judge has no other, and
     # opens its first or its last line with it.

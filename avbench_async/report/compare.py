@@ -92,11 +92,12 @@ def _shared_cases(runs: list[StoredRun]) -> tuple[list[list[Case]], list[str]]:
     """Each run's own copies of the shared cases, all in one order; and what was left out."""
     by_id = [{case.id: case for case in run.cases} for run in runs]
     common = [case for case in runs[0].cases if all(case.id in cases for cases in by_id)]
+    others = by_id[1:]
     is_judged = all(any(scorer.method for scorer in run.plan.scorers) for run in runs)
     same = [
         case.id
         for case in common
-        if all(_essence(case, is_judged) == _essence(cases[case.id], is_judged) for cases in by_id)
+        if all(_essence(case, is_judged) == _essence(cases[case.id], is_judged) for cases in others)
     ]
     changed, unshared = len(common) - len(same), len(set().union(*by_id)) - len(common)
     notes = []

@@ -91,7 +91,7 @@ def _terms(terms: object, problems: list[str]) -> list[object]:
             problems.append(
                 f"checks.terms[{at}]: should be text or a list of alternatives, not {quoted(term)}."
             )
-        elif not all(_BLANK.fullmatch(str(word)) is None for word in words):
+        elif any(_BLANK.fullmatch(str(word)) for word in words):
             problems.append(
                 f"checks.terms[{at}]: is blank, so any answer would match. Fill it in or drop it."
             )

@@ -67,6 +67,11 @@ def _body(
     # Some programs end every row but the header with a separator.
     width = max(len(header), min((len(cells) for cells in top[at + 1 :] if any(cells)), default=0))
     last_is_filled = field_of(header[-1]) in {"prompt", "reference"}
+    after_reference = {
+        at: field_of(name)
+        for at, (before, name) in enumerate(pairwise(header), 1)
+        if field_of(before) == "reference"
+    }
     number = 0
     try:
         for number, cells in enumerate(_records(text, separator, strict=True), 1):
@@ -77,7 +82,7 @@ def _body(
                 len(cells) > width and any(cells) and not last_is_filled
             ):
                 yield f"row {number}", _too_wide(cells, header, separator)
-            elif separator == "," and (split := _split_number(header, cells)):
+            elif separator == "," and (split := _split_number(cells, after_reference)):
                 yield f"row {number}", split
             else:
                 yield f"row {number}", cells
@@ -88,16 +93,16 @@ def _body(
         ) from None
 
 
-def _split_number(header: Cells, cells: Cells) -> str | None:
-    """The mistake in an unquoted `1,250 lb` whose second half has filled the next column."""
-    for at, (whole, rest) in enumerate(pairwise(cells[: len(header)])):
-        if field_of(header[at]) != "reference" or not _THOUSANDS.fullmatch(f"{whole},{rest}"):
+def _split_number(cells: Cells, columns: dict[int, str | None]) -> str | None:
+    """The mistake in an unquoted `1,250 lb` whose second half has filled one of `columns`."""
+    for at, column in columns.items():
+        if at >= len(cells) or not _THOUSANDS.fullmatch(f"{cells[at - 1]},{cells[at]}"):
             continue
-        digits, unit, column = str(rest)[:3], str(rest)[3:], field_of(header[at + 1])
+        whole, rest = str(cells[at - 1]), str(cells[at])
         if column == "tolerance":
-            is_odd = digits[0] == "0" or int(digits) > abs(int(str(whole)))
+            is_odd = rest[0] == "0" or int(rest[:3]) > abs(int(whole))
         else:
-            is_odd = column in ("unit", "category") or bool(not column and find_unit(unit))
+            is_odd = column in ("unit", "category") or bool(not column and find_unit(rest[3:]))
         if is_odd:
             return (
                 f"{quoted(whole)} and {quoted(rest)} look like one number, split at its comma. "

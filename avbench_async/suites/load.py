@@ -55,7 +55,7 @@ def load_suite(
                 raise UsageError("is listed twice in `cases`. Keep one.")
             seen.add(path)
             if name == "families":
-                from avbench_async.suites.families import draw_cases, with_charts
+                from avbench_async.suites.families import draw_cases
 
                 cases, painters = draw_cases(families.variants, families.seed)
                 builder.add_cases(name, cases)
@@ -65,8 +65,14 @@ def load_suite(
             builder.refuse(name, *error.problems)
         except OSError as error:
             builder.refuse(name, f"cannot be read ({error}). Close it elsewhere, or copy it.")
-    suite = select(builder.finish(), filters) if filters else builder.finish()
-    return with_charts(suite, painters) if painters else suite
+    suite = builder.finish()
+    if filters:
+        suite = select(suite, filters)
+    if painters:
+        from avbench_async.suites.families import with_charts
+
+        suite = with_charts(suite, painters)
+    return suite
 
 
 def suite_from_rows(

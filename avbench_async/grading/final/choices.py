@@ -73,11 +73,12 @@ class _Pick:
 def chosen_options(check: ChoiceCheck, prompt: str, reply: str) -> tuple[list[str], int]:
     """The options that the reply commits to, which should be one, and how firmly it does."""
     pattern, options = _spellings(check.options, prompt)
-    if len(check.answer) == 1 and not _lettered(prompt):  # `Which class?` is answered `Class E`.
+    is_lettered = bool(_lettered(prompt))
+    if len(check.answer) == 1 and not is_lettered:  # `Which class?` is answered `Class E`.
         reply = _LETTER_NOUN.sub("option ", reply)
     held: list[str] = []
     weight, tentative = 0, False
-    one_tick = bool(_lettered(prompt)) and sum(map(reply.count, _TICKS)) == 1
+    one_tick = is_lettered and sum(map(reply.count, _TICKS)) == 1
     for statement in statements(reply, prompt):
         text = statement.text
         picks = [] if text.endswith("?") else _picks(text, pattern, options)
