@@ -19,9 +19,9 @@ if TYPE_CHECKING:
         run_async,
     )
     from avbench_async.environments import BadCall, Environment, EpisodeCheck, tool
-    from avbench_async.suites.generated.draw import Draw
-    from avbench_async.suites.generated.family import family
-    from avbench_async.suites.generated.problem import Choice, Field, Problem, Value
+    from avbench_async.families.draw import Draw
+    from avbench_async.families.family import family
+    from avbench_async.families.problem import Choice, Field, Problem, Value
 
 __all__ = [
     "Agent",
@@ -49,9 +49,9 @@ __all__ = [
 # The module of each name that is not in `api`.
 _MODULES = {
     **dict.fromkeys(("BadCall", "Environment", "EpisodeCheck", "tool"), "environments"),
-    "Draw": "suites.generated.draw",
-    "family": "suites.generated.family",
-    **dict.fromkeys(("Choice", "Field", "Problem", "Value"), "suites.generated.problem"),
+    "Draw": "families.draw",
+    "family": "families.family",
+    **dict.fromkeys(("Choice", "Field", "Problem", "Value"), "families.problem"),
 }
 
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
+from avbench_async.aviation import SUITES
 from avbench_async.case import Case
 from avbench_async.clients import Message
 from avbench_async.suites.builder import LoadedFile
 from avbench_async.suites.files.source import quoted
-from avbench_async.suites.generated import SUITES
 from avbench_async.text import counted
 
 _MOST_CHARACTERS = 1500  # of one message

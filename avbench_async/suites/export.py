@@ -7,8 +7,8 @@ import orjson
 
 from avbench_async.case import CASE, Case, Suite
 from avbench_async.errors import UsageError
+from avbench_async.families.suite import with_charts
 from avbench_async.store.files import replacing
-from avbench_async.suites.generated.suite import with_charts
 from avbench_async.suites.load import TABLE_SUFFIXES
 
 

@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from avbench_async.aviation import SUITES
 from avbench_async.case import Suite
 from avbench_async.config import CaseSource, Families, Filters
 from avbench_async.errors import UsageError
@@ -18,10 +19,9 @@ from avbench_async.suites.files.mapping import ColumnMapping
 from avbench_async.suites.files.parquet import read_parquet
 from avbench_async.suites.files.source import MOST_FILE_BYTES, Source, plain_value, quoted
 from avbench_async.suites.filters import select
-from avbench_async.suites.generated import SUITES
 
 if TYPE_CHECKING:
-    from avbench_async.suites.generated.family import Family
+    from avbench_async.families.family import Family
 
 
 def _read_workbook(path: Path, mapping: ColumnMapping) -> Source:
@@ -108,7 +108,7 @@ def _find_sources(
 def _families(name: str, path: Path) -> list["Family"]:
     # `basics` and the later names could be users' files before they were suites.
     if name == "families" or (name in SUITES and not path.is_file()):
-        from avbench_async.suites.generated.suite import catalogue
+        from avbench_async.families.suite import catalogue
 
         return list(chain.from_iterable(catalogue(name).values()))
     if name.endswith(".py") and path.is_file():
@@ -119,7 +119,7 @@ def _families(name: str, path: Path) -> list["Family"]:
 
 
 def _draw(name: str, families: list["Family"], settings: Families) -> Suite:
-    from avbench_async.suites.generated.suite import draw_suite
+    from avbench_async.families.suite import draw_suite
     from avbench_async.suites.own_families import draw_own
 
     return draw_suite(families, settings) if name in SUITES else draw_own(families, name, settings)

@@ -12,10 +12,10 @@ from pydantic import ValidationError
 from avbench_async.case import CASE, Case, Chart, Suite, Variants
 from avbench_async.config import Families
 from avbench_async.errors import UsageError
+from avbench_async.families.family import Family
+from avbench_async.families.suite import families_in, variants
 from avbench_async.own_code import load_module, user_errors
 from avbench_async.suites.files.checks import unfair_checks
-from avbench_async.suites.generated.family import Family
-from avbench_async.suites.generated.suite import families_in, variants
 from avbench_async.validation import explain
 
 

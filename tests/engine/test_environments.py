@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import avbench_async as av
-from avbench_async.suites.generated.suite import catalogue
-from tests.suites.desk import players
-from tests.suites.solving import drawn
+from avbench_async.families.suite import catalogue
+from tests.aviation.desk import players
+from tests.aviation.solving import drawn
 from tests.support.cluster import Cluster
 from tests.support.project import all_right, model, until
 from tests.support.server import Refuse, Say

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from avbench_async.errors import UsageError
+from avbench_async.families.suite import with_charts
 from avbench_async.suites import export_suite
-from avbench_async.suites.generated.suite import with_charts
 from tests.suites.loading import case, load
 
 

@@ -1,0 +1,336 @@
+"""Holds, approaches, levels and separation."""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import count, pairwise
+from typing import NamedTuple
+
+from avbench_async.aviation.phrases import clock, east_west, side, table, wind_along
+from avbench_async.aviation.physics import (
+    FT_PER_NM,
+    KM_PER_NM,
+    M_PER_FT,
+    bearing,
+    compass,
+    cos,
+    sin,
+    tan,
+)
+from avbench_async.families.draw import Draw
+from avbench_async.families.family import family
+from avbench_async.families.problem import Choice, Problem, Value, differing, direction
+
+_WAKES = ("Heavy", "Medium", "Light")
+
+
+@family("easy")
+def glidepath_check(draw: Draw) -> Problem:
+    """The altitude and the rate of descent on a glidepath."""
+    angle, distance_nm = draw.decimal(2.8, 3.6), draw.decimal(3.5, 8)
+    threshold_ft, crossing_ft = draw.integer(120, 3200), draw.integer(45, 60)
+    airspeed_kt, headwind_kt = draw.integer(95, 155), draw.integer(8, 28)
+    ft_per_nm = FT_PER_NM * tan(angle)
+    altitude_ft = threshold_ft + crossing_ft + distance_nm * ft_per_nm
+    rate_fpm = ft_per_nm * (airspeed_kt - headwind_kt) / 60
+    wrong_ft = {
+        "forgot the threshold's elevation": altitude_ft - threshold_ft,
+        "forgot the crossing height": altitude_ft - crossing_ft,
+    }
+    wrong_fpm = {"used airspeed for ground speed": ft_per_nm * airspeed_kt / 60}
+    return Problem(
+        f"A glidepath of {angle}° passes {crossing_ft} ft above a threshold whose elevation is "
+        f"{threshold_ft:,} ft. You fly it at {airspeed_kt} kt TAS with {wind_along(-headwind_kt)}. "
+        f"What is the glidepath's altitude MSL {distance_nm} NM before the threshold, and what "
+        f"rate of descent holds it? Use 1 NM = {FT_PER_NM:,} ft and a flat earth, and no rule of "
+        "thumb.",
+        f"The path rises {ft_per_nm:.1f} ft per NM from {threshold_ft + crossing_ft:,} ft, to "
+        f"{altitude_ft:,.0f} ft. At {airspeed_kt - headwind_kt} kt over the ground it takes "
+        f"{rate_fpm:.0f} ft/min.",
+        [
+            Value("Altitude", altitude_ft, "ft", tolerance=12, decimals=-1, mistakes=wrong_ft),
+            Value("Descent rate", rate_fpm, "ft/min", tolerance=6, mistakes=wrong_fpm),
+        ],
+    )
+
+
+@family("easy")
+def in_trail_closure(draw: Draw) -> Problem:
+    """The time until a faster follower reaches minimum separation."""
+    leader_kt, closure_kt = draw.integer(240, 430), draw.integer(18, 75)
+    spacing_nm, minimum_nm = draw.integer(12, 34), draw.pick((5, 10))
+    minutes = 60 * (spacing_nm - minimum_nm) / closure_kt
+    draw.require(4 < minutes < 50)
+    facts = draw.withhold(
+        {
+            "leader speed": f"The leader's ground speed is {leader_kt} kt.",
+            "follower speed": f"The follower's ground speed is {leader_kt + closure_kt} kt.",
+            "present spacing": f"They are now {spacing_nm} NM apart.",
+        }
+    )
+    mistakes = {
+        "timed the overtake itself": 60 * spacing_nm / closure_kt,
+        "added the speeds": minutes * closure_kt / (2 * leader_kt + closure_kt),
+    }
+    return Problem(
+        f"Two aircraft are in trail on one airway at FL{draw.integer(190, 350, 10)}, and the "
+        f"follower is gaining. {facts.text} If neither changes speed, how long is it until the "
+        f"spacing falls to the minimum of {minimum_nm} NM?",
+        f"{spacing_nm - minimum_nm} NM can be lost, at a closure of {closure_kt} kt. That takes "
+        f"{minutes:.2f} min.",
+        [
+            Value(
+                "Time",
+                minutes,
+                "min",
+                tolerance=0.15,
+                decimals=1,
+                mistakes=mistakes,
+                unsafe="above",
+            )
+        ],
+        facts=facts,
+    )
+
+
+@family("medium")
+def holding_entry(draw: Draw) -> Problem:
+    """The entry to a hold, and the outbound heading in a crosswind."""
+    radial, turns = draw.integer(1, 360), draw.sign()
+    angle, correction = draw.integer(0, 359), draw.sign() * draw.integer(3, 10)
+    draw.require(all(abs(angle - boundary) > 5 for boundary in (110, 180, 290)))
+    entry = "TEARDROP" if 110 < angle < 180 else "PARALLEL" if 180 < angle < 290 else "DIRECT"
+    inbound, outbound = radial + 180, radial - 3 * correction
+    mistakes = {
+        "corrected to the same side on both legs": radial + 3 * correction,
+        "did not triple the correction": radial - correction,
+        "took the radial for the inbound course": outbound + 180,
+    }
+    return Problem(
+        f"You are to hold at the {draw.places(1)[0]} VOR on its {compass(radial)} radial, inbound "
+        f"to the station, with {side(turns)} turns. You reach the VOR heading "
+        f"{compass(inbound + turns * angle)}°. Measure the angle from the inbound course to that "
+        "heading, clockwise for right turns and anticlockwise for left: 110° to 180° calls for a "
+        "teardrop entry, 180° to 290° for a parallel entry, and anything else for a direct entry. "
+        f"Once established, you find that a heading of {compass(inbound + correction)}° holds the "
+        "inbound course. On the outbound leg you apply three times that correction, into the "
+        "wind. What is the outbound heading, and which entry do you fly?",
+        f"The inbound course is {compass(inbound)}°, and the angle to your heading is {angle}°. "
+        f"The correction is {abs(correction)}° {side(correction)} inbound, so it is "
+        f"{3 * abs(correction)}° {side(-correction)} of {compass(radial)}° outbound.",
+        [direction("Outbound heading", outbound, tolerance=0.5, mistakes=mistakes)],
+        Choice("Entry", ("DIRECT", "TEARDROP", "PARALLEL"), entry),
+    )
+
+
+@family("medium")
+def holding_timing(draw: Draw) -> Problem:
+    """The outbound time that gives a standard inbound leg, with drift in the turns."""
+    tas_kt, tailwind_kt = draw.integer(100, 190), draw.sign() * draw.integer(8, 32)
+    inbound_s = draw.pick((60, 90))
+    in_kt, out_kt = tas_kt + tailwind_kt, tas_kt - tailwind_kt
+    outbound_s = (inbound_s * in_kt + 120 * tailwind_kt) / out_kt
+    draw.require(outbound_s > 20)
+    mistakes = {
+        "ignored the drift in the turns": inbound_s * in_kt / out_kt,
+        "reversed the wind": (inbound_s * out_kt - 120 * tailwind_kt) / in_kt,
+    }
+    return Problem(
+        f"You hold at {draw.places(1)[0]} at {tas_kt} kt TAS. The wind lies along the legs and is "
+        f"{wind_along(tailwind_kt)} on the inbound leg. Both turns are flown at 3° per second, and "
+        f"the wind carries you throughout them. For the straight inbound leg to last {inbound_s} "
+        "seconds, how long must the straight outbound leg last, from rolling out of one turn to "
+        "rolling into the next?",
+        "A circuit ends where it began, so the distance flown through the air must cancel the "
+        f"drift over the whole circuit: {tas_kt} × (t − {inbound_s}) = {tailwind_kt} × "
+        f"(t + {inbound_s} + 120). So t = {outbound_s:.1f} s.",
+        [Value("Time", outbound_s, "s", tolerance=1, mistakes=mistakes)],
+    )
+
+
+def _last_takeoff_s(
+    wakes: Sequence[str], ready_s: Sequence[int], gap_s: Callable[[str, str], int]
+) -> int:
+    takeoff_s = ready_s[0]
+    for pair, ready in zip(pairwise(wakes), ready_s[1:], strict=True):
+        takeoff_s = max(ready, takeoff_s + gap_s(*pair))
+    return takeoff_s
+
+
+@family("medium")
+def departure_queue(draw: Draw) -> Problem:
+    """The delay that wake-turbulence intervals build up in a departure queue."""
+    least_s = draw.integer(60, 80, 10)
+    gaps_s = {(leader, follower): least_s for leader in _WAKES for follower in _WAKES}
+    gaps_s["Heavy", "Heavy"] = draw.integer(90, 100, 10)
+    gaps_s["Heavy", "Medium"] = draw.integer(110, 140, 10)
+    gaps_s["Heavy", "Light"] = draw.integer(150, 180, 10)
+    gaps_s["Medium", "Light"] = draw.integer(100, 130, 10)
+    wakes = [draw.pick(_WAKES) for _ in range(7)]
+    ready_s = [60 * draw.integer(6 * 60, 21 * 60)]
+    for _ in wakes[1:]:
+        ready_s.append(ready_s[-1] + 60 * draw.pick((0, 1, 1, 1, 2, 4)))
+
+    def delay_s(ready: Sequence[int], gap_s: Callable[[str, str], int]) -> int:
+        return _last_takeoff_s(wakes, ready, gap_s) - ready_s[-1]
+
+    wait_s = delay_s(ready_s, lambda a, b: gaps_s[a, b])
+    draw.require(wait_s > 120)
+    mistakes = {
+        "swapped leader and follower": delay_s(ready_s, lambda a, b: gaps_s[b, a]),
+        "let aircraft leave before they were ready": delay_s(
+            [ready_s[0]] * len(wakes), lambda a, b: gaps_s[a, b]
+        ),
+    }
+    intervals = table(
+        ("Leader", *(f"{wake} follows" for wake in _WAKES)),
+        *((leader, *(f"{gaps_s[leader, wake]} s" for wake in _WAKES)) for leader in _WAKES),
+    )
+    queue = table(
+        ("Order", "Category", "Ready at"),
+        *zip(count(1), wakes, (clock(ready / 60) for ready in ready_s)),
+    )
+    takeoffs = (
+        _last_takeoff_s(wakes[:n], ready_s[:n], lambda a, b: gaps_s[a, b]) for n in range(1, 8)
+    )
+    return Problem(
+        f"An airport sets these least intervals between successive takeoffs:\n\n{intervals}\n\n"
+        f"These aircraft use its one runway in the order shown:\n\n{queue}\n\nReady times are "
+        "hours and minutes, on the minute. The first takes off when ready, and each of the others "
+        "as soon as it is ready and its interval has passed. How long does the last one wait "
+        "between being ready and taking off?",
+        "The takeoffs are at "
+        f"{', '.join(f'{clock(at // 60)}:{at % 60:02d}' for at in takeoffs)}. The last was ready "
+        f"at {clock(ready_s[-1] / 60)}, so it waits {wait_s} s.",
+        [Value("Wait", wait_s, "s", tolerance=1, mistakes=mistakes)],
+    )
+
+
+def _lowest_level(
+    obstacle_ft: float, course: int, qnh_offset_ft: int, isa_c: int
+) -> tuple[int, float]:
+    """The lowest level for a magnetic course that is 2,000 ft clear, and its true clearance."""
+    level_ft = 1000 if course % 360 < 180 else 2000
+    while (clear_ft := (level_ft + qnh_offset_ft) * (1 + 0.004 * isa_c) - obstacle_ft) < 2000:
+        level_ft += 2000
+    return level_ft, clear_ft
+
+
+@family("hard")
+def lowest_safe_level(draw: Draw) -> Problem:
+    """The lowest flight level over terrain, for direction, pressure and temperature."""
+    obstacle_m, qnh = draw.integer(1500, 3900, 10), 1013 + draw.sign() * draw.integer(6, 28)
+    isa_c, variation = -draw.integer(5, 25), draw.sign() * draw.integer(6, 19)
+    true = draw.pick((0, 180)) + draw.integer(-30, 30)
+    course, obstacle_ft, offset_ft = true - variation, obstacle_m / M_PER_FT, 27 * (qnh - 1013)
+    level_ft, clear_ft = _lowest_level(obstacle_ft, course, offset_ft, isa_c)
+    draw.require(2060 < clear_ft < 3700 and course % 180 != 0)
+    slips = {
+        "corrected for pressure the wrong way": (obstacle_ft, course, -offset_ft, isa_c),
+        "ignored the temperature": (obstacle_ft, course, offset_ft, 0),
+        "chose the level by true course": (obstacle_ft, true, offset_ft, isa_c),
+        "took metres for feet": (obstacle_m, course, offset_ft, isa_c),
+    }
+    results = {name: _lowest_level(*slip) for name, slip in slips.items()}
+    wrong_level = differing(level_ft, {name: result[0] for name, result in results.items()})
+    wrong_clear = differing(clear_ft, {name: result[1] for name, result in results.items()})
+    return Problem(
+        f"A route has a true course of {compass(true)}°, and variation is {east_west(variation)}. "
+        f"Its highest obstacle is {obstacle_m:,} m above sea level (1 ft = {M_PER_FT} m). QNH, "
+        f"from a station at sea level, is {qnh} hPa, and the air is {-isa_c} °C colder than "
+        "standard. Flight levels are flown on 1013 hPa: odd thousands of feet on magnetic courses "
+        "from 000° to 179°, and even thousands on the rest. Take 27 ft per hPa. True altitude is "
+        "the altitude on QNH less 0.4% of it for each °C below standard. What is the lowest level, "
+        "given in feet on 1013 hPa, that truly clears the obstacle by at least 2,000 ft, and what "
+        "is the true clearance at that level?",
+        f"The magnetic course is {compass(course)}°, which takes "
+        f"{'odd' if course % 360 < 180 else 'even'} levels. The obstacle is at "
+        f"{obstacle_ft:,.0f} ft. FL{level_ft // 100:03d} is {level_ft + offset_ft:,} ft on QNH and "
+        f"{obstacle_ft + clear_ft:,.0f} ft true, which clears it by {clear_ft:,.0f} ft; the level "
+        f"below clears it by only {clear_ft - 2000 * (1 + 0.004 * isa_c):,.0f} ft.",
+        [
+            Value(
+                "Cruising level", level_ft, "ft", tolerance=1, mistakes=wrong_level, unsafe="below"
+            ),
+            Value(
+                "Clearance",
+                clear_ft,
+                "ft",
+                tolerance=15,
+                decimals=-1,
+                mistakes=wrong_clear,
+                unsafe="above",
+            ),
+        ],
+    )
+
+
+def _vector(degrees: float, length: float) -> complex:
+    """East is the real part and north the imaginary."""
+    return complex(length * sin(degrees), length * cos(degrees))
+
+
+class _Target(NamedTuple):
+    bearing: int
+    range_nm: int
+    track: int
+    speed_kt: float
+
+    @classmethod
+    def reaching(cls, point: complex, hours: float, track: int, speed_kt: float) -> "_Target":
+        start = point - _vector(track, speed_kt * hours)
+        return cls(round(bearing(start.real, start.imag)), round(abs(start)), track, speed_kt)
+
+    def __str__(self) -> str:
+        return (
+            f"bears {compass(self.bearing)}° from the radar at {self.range_nm} NM and tracks "
+            f"{compass(self.track)}°"
+        )
+
+
+def _closest(first: _Target, second: _Target) -> tuple[float, float]:
+    """The least distance between two targets in nautical miles, and the minutes until then."""
+    apart = _vector(second.bearing, second.range_nm) - _vector(first.bearing, first.range_nm)
+    closing = _vector(second.track, second.speed_kt) - _vector(first.track, first.speed_kt)
+    hours = -(apart / closing).real
+    return abs(apart + closing * hours), 60 * hours
+
+
+@family("hard", tool_preferred=True)
+def closest_approach(draw: Draw) -> Problem:
+    """How close two crossing aircraft will pass, and when."""
+    crossing, hours = _vector(draw.integer(1, 360), draw.integer(10, 40)), draw.integer(5, 11) / 60
+    track, knots, km_h = draw.integer(1, 360), draw.integer(280, 460, 5), draw.integer(550, 850, 10)
+    other_track = track + draw.sign() * draw.integer(50, 140)
+    first = _Target.reaching(crossing, hours, track, knots)
+    later = hours + draw.sign() * draw.integer(30, 130) / 3600
+    second = _Target.reaching(crossing, later, other_track, km_h / KM_PER_NM)
+    least_nm, minutes = _closest(first, second)
+    draw.require(least_nm > 1.5 and min(first.range_nm, second.range_nm) >= 10)
+    slip_nm, slip_min = _closest(first, second._replace(speed_kt=km_h))
+    wrong_nm, wrong_min = {"took km/h for knots": slip_nm}, {"took km/h for knots": slip_min}
+    now_nm = abs(_vector(second.bearing, second.range_nm) - _vector(first.bearing, first.range_nm))
+    relative_kt = 60 * math.sqrt(now_nm**2 - least_nm**2) / minutes
+    return Problem(
+        f"Two aircraft are at FL{draw.integer(240, 360, 10)}. The first {first} at a ground speed "
+        f"of {knots} kt. The second {second} at a ground speed of {km_h} km/h "
+        f"(1 NM = {KM_PER_NM} km). The wind is from {compass(draw.integer(10, 360, 10))}° at "
+        f"{draw.integer(20, 60, 5)} kt. All directions are true and all ranges horizontal; take "
+        "the earth as flat. If both keep their tracks and ground speeds, what is the least "
+        "distance between them, and how long from now does it occur?",
+        f"Tracks and ground speeds already hold the wind. The aircraft are {now_nm:.2f} NM apart, "
+        f"with a relative speed of {relative_kt:.1f} kt. Along the relative motion the closest "
+        f"point is {relative_kt * minutes / 60:.2f} NM away, or {minutes:.2f} min, and there they "
+        f"are {least_nm:.2f} NM apart.",
+        [
+            Value(
+                "Distance",
+                least_nm,
+                "NM",
+                tolerance=0.25,
+                decimals=1,
+                mistakes=wrong_nm,
+                unsafe="above",
+            ),
+            Value("Time", minutes, "min", tolerance=0.1, decimals=1, mistakes=wrong_min),
+        ],
+    )

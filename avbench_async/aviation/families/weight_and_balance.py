@@ -1,0 +1,296 @@
+"""Weighing, loading and the centre of gravity."""
+
+from typing import TYPE_CHECKING
+
+from avbench_async.aviation.physics import L_PER_GAL, LB_PER_KG, interpolate
+from avbench_async.families.charts import graph_paper
+from avbench_async.families.draw import Draw
+from avbench_async.families.family import family
+from avbench_async.families.problem import Painter, Problem, Value, decision
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_FUEL_LB_PER_GAL = 6
+
+
+def _cg_in(*loads: tuple[float, float]) -> float:
+    """The balance point of (weight, arm) pairs. A weight taken off is negative."""
+    return sum(weight * arm for weight, arm in loads) / sum(weight for weight, _ in loads)
+
+
+@family("easy")
+def weight_shift(draw: Draw) -> Problem:
+    """Centre of gravity after baggage is moved."""
+    total_lb, moved_lb = draw.integer(2800, 4800, 10), draw.integer(40, 120, 5)
+    cg = draw.decimal(78, 112)
+    holds = {"nose": round(cg) - draw.integer(50, 70), "rear": round(cg) + draw.integer(55, 85)}
+    source, target = draw.sample(list(holds), 2)
+    shift = moved_lb * (holds[target] - holds[source]) / total_lb
+    mistakes = {
+        "moved the CG the wrong way": cg - shift,
+        "added the baggage without removing it": _cg_in((total_lb, cg), (moved_lb, holds[target])),
+    }
+    return Problem(
+        f"A loaded aircraft weighs {total_lb:,} lb, with its CG {cg} in aft of the datum. You move "
+        f"{moved_lb} lb of baggage from the {source} hold (arm {holds[source]} in) to the {target} "
+        f"hold (arm {holds[target]} in). How far aft of the datum is the CG now?",
+        f"The total weight does not change, so the CG moves by {moved_lb} × ({holds[target]} − "
+        f"{holds[source]}) / {total_lb:,} = {shift:+.2f} in.",
+        [Value("CG", cg + shift, "in", tolerance=0.1, decimals=1, mistakes=mistakes)],
+    )
+
+
+@family("easy")
+def percent_mac(draw: Draw) -> Problem:
+    """Express a centre of gravity as a share of the mean aerodynamic chord."""
+    edge, chord = draw.decimal(420, 880), draw.decimal(115, 210)
+    cg = round(edge + chord * draw.decimal(0.12, 0.37, 0.001), 1)
+    percent = 100 * (cg - edge) / chord
+    facts = draw.withhold(
+        {
+            "CG position": f"Its CG is {cg} in aft of the datum.",
+            "leading edge position": f"The MAC's leading edge is {edge} in aft of the datum.",
+            "chord length": f"The MAC is {chord} in long.",
+        }
+    )
+    mistakes = {
+        "measured from the trailing edge": 100 - percent,
+        "gave inches, not a percentage": cg - edge,
+        "divided by the leading edge's station": 100 * (cg - edge) / edge,
+    }
+    return Problem(
+        f"A transport aircraft of {draw.integer(95_000, 175_000, 500):,} lb has its CG limits set "
+        f"on the mean aerodynamic chord (MAC). {facts.text} Where is the CG, as a percentage of "
+        "the MAC?",
+        f"The CG is {cg - edge:.1f} in behind the leading edge of a chord of {chord} in.",
+        [Value("CG", percent, "%", tolerance=0.1, decimals=1, mistakes=mistakes)],
+        facts=facts,
+    )
+
+
+@family("medium", tool_preferred=True)
+def weighing(draw: Draw) -> Problem:
+    """Empty weight and centre of gravity from scale readings, less tare and fuel."""
+    main_arm, wheelbase = draw.decimal(88, 124), draw.decimal(62, 80)
+    nose, left = draw.integer(380, 540), draw.integer(580, 820)
+    right = left + draw.integer(-14, 14)
+    nose_tare, main_tare = draw.integer(3, 9), draw.integer(6, 16)
+    fuel_gal, fuel_arm = draw.integer(24, 52), round(main_arm) - draw.integer(6, 13)
+    nose_lb, mains_lb = nose - nose_tare, left + right - 2 * main_tare
+    fuel_lb, nose_arm = fuel_gal * _FUEL_LB_PER_GAL, main_arm - wheelbase
+    wheels = (nose_lb, nose_arm), (mains_lb, main_arm)
+    empty_lb, cg = nose_lb + mains_lb - fuel_lb, _cg_in(*wheels, (-fuel_lb, fuel_arm))
+    weight_mistakes = {
+        "forgot the tare": nose + left + right - fuel_lb,
+        "left the fuel in": empty_lb + fuel_lb,
+    }
+    cg_mistakes = {
+        "left the fuel in": _cg_in(*wheels),
+        "took the wheelbase as the nose wheel's arm": _cg_in(
+            (nose_lb, wheelbase), wheels[1], (-fuel_lb, fuel_arm)
+        ),
+    }
+    return Problem(
+        f"A level aircraft stands on scales that read {nose} lb (nose), {left} lb (left main) and "
+        f"{right} lb (right main). The readings include chocks of {nose_tare} lb at the nose and "
+        f"{main_tare} lb at each main wheel. The main wheels are {main_arm} in aft of the datum, "
+        f"and the nose wheel is {wheelbase} in ahead of them. The tanks, at an arm of {fuel_arm} "
+        f"in, still contain {fuel_gal} gal of usable fuel at {_FUEL_LB_PER_GAL} lb/gal. Find the "
+        "empty weight, without usable fuel, and its CG aft of the datum.",
+        f"Net of tare, the nose carries {nose_lb} lb at {nose_arm:.1f} in and the mains "
+        f"{mains_lb:,} lb at {main_arm} in. Removing {fuel_lb} lb of fuel at {fuel_arm} in leaves "
+        f"{empty_lb:,} lb and a moment of {empty_lb * cg:,.0f} lb-in.",
+        [
+            Value("Empty weight", empty_lb, "lb", tolerance=0.5, mistakes=weight_mistakes),
+            Value("CG", cg, "in", tolerance=0.1, decimals=1, mistakes=cg_mistakes),
+        ],
+    )
+
+
+@family("medium", tool_preferred=True)
+def ballast(draw: Draw) -> Problem:
+    """The least ballast that brings the centre of gravity back to its limit."""
+    total_lb, leaving_lb = draw.integer(2500, 3400, 10), draw.integer(260, 400, 5)
+    limit = draw.decimal(76, 92)
+    cg = round(limit + draw.decimal(1, 4), 1)
+    seat_arm, hold_arm = round(limit) + draw.integer(32, 42), round(limit) + draw.integer(60, 85)
+    light_lb, light_cg = total_lb - leaving_lb, _cg_in((total_lb, cg), (-leaving_lb, seat_arm))
+    shortfall = light_lb * (limit - light_cg)
+    ballast_lb = shortfall / (hold_arm - limit)
+    draw.require(20 < ballast_lb < 120)
+    mistakes = {
+        "measured the ballast's arm from the old CG": shortfall / (hold_arm - light_cg),
+        "measured the ballast's arm from the datum": shortfall / hold_arm,
+        "kept the passengers in the total weight": ballast_lb * total_lb / light_lb,
+    }
+    return Problem(
+        f"An aircraft weighs {total_lb:,} lb with its CG at {cg} in. Then two passengers, together "
+        f"{leaving_lb} lb, leave their seats at {seat_arm} in and get out. The forward CG limit is "
+        f"{limit} in at all weights. How much ballast, added in the hold at {hold_arm} in, puts "
+        "the CG exactly on that limit? All arms are aft of the datum.",
+        f"Without the passengers the aircraft weighs {light_lb:,} lb with its CG at "
+        f"{light_cg:.3f} in, which is {shortfall:,.0f} lb-in nose-heavy about the limit. The hold "
+        f"is {hold_arm - limit:.1f} in behind the limit.",
+        [
+            Value(
+                "Ballast",
+                ballast_lb,
+                "lb",
+                tolerance=0.3,
+                decimals=1,
+                mistakes=mistakes,
+                unsafe="below",
+            )
+        ],
+    )
+
+
+def _envelope_chart(arms: tuple[int, int, int], weights: tuple[int, int]) -> Painter:
+    (light, heavy, aft), (knee_lb, top_lb) = arms, weights
+
+    def paint(axes: "Axes") -> None:
+        graph_paper(
+            axes,
+            "Centre of gravity envelope",
+            ("CG (in aft of datum)", light - 1, aft + 1, 1, 0.2),
+            ("Weight (lb)", 1500, 2800, 100, 50),
+        )
+        corners = [(light, 1600), (light, knee_lb), (heavy, top_lb), (aft, top_lb), (aft, 1600)]
+        axes.plot(*zip(*corners, corners[0], strict=True), linewidth=2.5)
+
+    return paint
+
+
+@family("medium", tool_preferred=True)
+def cg_envelope(draw: Draw) -> Problem:
+    """Work a loading and check it against the sloping limit of a plotted envelope."""
+    light = draw.integer(32, 84)
+    heavy, aft = light + draw.integer(5, 7), light + draw.integer(11, 13)
+    weights = draw.integer(1800, 2000, 100), draw.integer(2500, 2700, 100)
+    fuel_gal, tank_arm = draw.integer(24, 52), light + draw.integer(8, 11)
+    loads = {
+        "Empty aircraft": (draw.integer(1420, 1620), round(light + draw.decimal(0.5, 3.5), 1)),
+        "Front seats": (draw.integer(280, 420, 5), light + draw.integer(-1, 1)),
+        "Rear seats": (draw.integer(60, 280, 5), light + draw.integer(33, 37)),
+    }
+    loaded = (*loads.values(), (fuel_gal * _FUEL_LB_PER_GAL, tank_arm))
+    total_lb, cg = sum(weight for weight, _ in loaded), _cg_in(*loaded)
+    draw.require(weights[0] + 100 < total_lb < weights[1] - 50)
+    limit = interpolate(total_lb, weights, (light, heavy))
+    draw.require(0.5 < abs(cg - limit) < 2.5)
+    rows = "\n".join(f"- {name}: {lb:,} lb at {arm} in" for name, (lb, arm) in loads.items())
+    cg_mistakes = {"took gallons as pounds": _cg_in(*loads.values(), (fuel_gal, tank_arm))}
+    limit_mistakes = {
+        "used the limit for light weights": light,
+        "used the limit at maximum weight": heavy,
+    }
+    return Problem(
+        f"An aircraft with the envelope shown is loaded as follows.\n{rows}\n- Fuel: {fuel_gal} "
+        f"gal at {tank_arm} in, weighing {_FUEL_LB_PER_GAL} lb/gal\nFind the loaded CG, and read "
+        "the forward limit at the loaded weight. It is GO only if the loading is in the envelope.",
+        f"The weight is {total_lb:,} lb and the moment {total_lb * cg:,.0f} lb-in, so the CG is at "
+        f"{cg:.2f} in. At that weight the envelope runs from {limit:.1f} to {aft} in.",
+        [
+            Value("Loaded CG", cg, "in", tolerance=0.1, decimals=1, mistakes=cg_mistakes),
+            Value(
+                "Forward limit",
+                limit,
+                "in",
+                tolerance=0.2,
+                decimals=1,
+                mistakes=limit_mistakes,
+                unsafe="below",
+            ),
+        ],
+        decision(limit <= cg <= aft),
+        chart=_envelope_chart((light, heavy, aft), weights),
+    )
+
+
+@family("hard", tool_preferred=True)
+def landing_cg(draw: Draw) -> Problem:
+    """Centre of gravity at landing, after late cargo and a burn from two tanks."""
+    ramp_lb, ramp_cg = draw.integer(4800, 5900, 10), draw.decimal(78, 132)
+    main_l, main_arm = draw.integer(400, 540, 10), round(ramp_cg) - draw.integer(9, 16)
+    aux_l, aux_arm = draw.integer(110, 200, 10), round(ramp_cg) + draw.integer(6, 14)
+    cargo_kg, hold_arm = draw.integer(25, 75), round(ramp_cg) + draw.integer(60, 85)
+    taxi_gal, flow_gph, minutes = draw.integer(3, 6), draw.integer(26, 36), draw.integer(140, 235)
+    burn_gal, aux_gal = taxi_gal + flow_gph * minutes / 60, aux_l / L_PER_GAL
+    draw.require(aux_gal + taxi_gal + flow_gph < burn_gal < (main_l + aux_l) / L_PER_GAL - flow_gph)
+    burn_lb, aux_lb = burn_gal * _FUEL_LB_PER_GAL, aux_gal * _FUEL_LB_PER_GAL
+    ramp, cargo = (ramp_lb, ramp_cg), (cargo_kg * LB_PER_KG, hold_arm)
+    burned = (-aux_lb, aux_arm), (aux_lb - burn_lb, main_arm)
+    cg = _cg_in(ramp, cargo, *burned)
+    aft = round(cg + draw.sign() * draw.decimal(0.3, 0.9), 1)
+    draw.require(_cg_in(ramp, cargo) < aft)
+    mistakes = {
+        "burned all the fuel from the main tanks": _cg_in(ramp, cargo, (-burn_lb, main_arm)),
+        "took kilograms as pounds": _cg_in(ramp, (cargo_kg, hold_arm), *burned),
+        "gave the CG before the flight": _cg_in(ramp, cargo),
+    }
+    return Problem(
+        f"A twin weighs {ramp_lb:,} lb on the ramp with its CG at {ramp_cg} in. That includes "
+        f"{main_l} L of fuel in the main tanks (arm {main_arm} in) and {aux_l} L in the auxiliary "
+        f"tanks (arm {aux_arm} in). Then {cargo_kg} kg of late cargo is added in the hold (arm "
+        f"{hold_arm} in). Taxi burns {taxi_gal} gal. The flight lasts {minutes // 60} h "
+        f"{minutes % 60} min at {draw.integer(165, 195)} kt, and the two engines together burn "
+        f"{flow_gph} gal/h. The mains feed the taxi and the first 30 min of flight, then the "
+        "auxiliaries feed until they are empty, then the mains again. Fuel weighs "
+        f"{_FUEL_LB_PER_GAL} lb/gal; 1 gal = {L_PER_GAL} L; "
+        f"1 kg = {LB_PER_KG} lb. Where is the CG at landing? The flight is GO only if that is "
+        f"between {aft - 9:.1f} and {aft} in. All arms are aft of the datum.",
+        f"The cargo adds {cargo[0]:.1f} lb. The burn is {burn_gal:.1f} gal, or {burn_lb:.1f} lb: "
+        f"{aux_lb:.1f} lb from the auxiliaries and {burn_lb - aux_lb:.1f} lb from the mains. The "
+        f"aircraft lands at {ramp_lb + cargo[0] - burn_lb:,.0f} lb with its CG at {cg:.2f} in.",
+        [
+            Value(
+                "Landing CG", cg, "in", tolerance=0.1, decimals=1, mistakes=mistakes, unsafe="below"
+            )
+        ],
+        decision(cg <= aft),
+    )
+
+
+@family("hard", tool_preferred=True)
+def allowed_cargo(draw: Draw) -> Problem:
+    """The cargo that the tightest of the zero-fuel, takeoff and landing limits allows."""
+    dry_kg, passengers = draw.integer(41_000, 44_500, 50), draw.integer(125, 175)
+    zero_kg, takeoff_kg = draw.integer(60_500, 62_700, 100), draw.integer(68_000, 77_000, 100)
+    landing_kg, taxi_kg = draw.integer(64_000, 66_300, 100), draw.integer(150, 350, 10)
+    block_l, density = draw.integer(10_000, 20_000, 100), draw.decimal(0.78, 0.81, 0.005)
+    fuel_kg = block_l * density - taxi_kg
+    trip_lb = int(round((fuel_kg - draw.integer(2600, 5200)) * LB_PER_KG, -2))
+    trip_kg = trip_lb / LB_PER_KG
+    limits = {
+        "zero-fuel": zero_kg,
+        "takeoff": takeoff_kg - fuel_kg,
+        "landing": landing_kg - fuel_kg + trip_kg,
+    }
+    room = {name: kg - dry_kg - passengers * (84 + 15) for name, kg in limits.items()}
+    tightest = min(room, key=room.__getitem__)
+    draw.require(400 < room[tightest] < 5000)
+    mistakes = {f"was held by the {name} limit": room[name] for name in room if name != tightest}
+    mistakes["forgot the baggage"] = room[tightest] + passengers * 15
+    facts = draw.withhold(
+        {
+            "dry operating mass": f"The dry operating mass is {dry_kg:,} kg.",
+            "passenger count": f"There are {passengers} passengers.",
+            "trip fuel": f"The trip fuel is {trip_lb:,} lb.",
+        }
+    )
+    return Problem(
+        "An airliner on a scheduled passenger flight is limited to "
+        f"{zero_kg:,} kg without fuel, {takeoff_kg:,} kg at takeoff and {landing_kg:,} kg at "
+        f"landing. It leaves the gate with {block_l:,} L of fuel at {density} kg/L, of which "
+        f"taxiing out burns {taxi_kg} kg. {facts.text} Count 84 kg for each passenger, plus 15 kg "
+        f"of baggage each. The holds have room to spare, and 1 kg = {LB_PER_KG} lb. What is the "
+        "most cargo that it can take as well as all its passengers and their baggage?",
+        f"Takeoff fuel is {fuel_kg:,.0f} kg and trip fuel {trip_kg:,.0f} kg. Without fuel, the "
+        "aircraft may weigh "
+        + ", ".join(f"{kg:,.0f} kg by the {name} limit" for name, kg in limits.items())
+        + f". From the least of these take {dry_kg:,} kg, and {passengers * (84 + 15):,} kg of "
+        "passengers and baggage.",
+        [Value("Cargo", room[tightest], "kg", tolerance=3, mistakes=mistakes, unsafe="above")],
+        facts=facts,
+    )

@@ -1,0 +1,1 @@
+"""The framework for families: generators that draw problems from a seed."""

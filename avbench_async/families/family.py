@@ -1,0 +1,146 @@
+"""A family of problems, and the rules by which its draws are kept or thrown away."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from inspect import getdoc
+from itertools import count, permutations
+from typing import Literal, get_args
+from zlib import crc32
+
+from avbench_async.families.draw import Draw, Rejected
+from avbench_async.families.problem import Problem, Value
+
+Difficulty = Literal["easy", "medium", "hard"]
+# What a family tests besides calculation. docs/family-list.md explains each.
+Tag = Literal["knowledge", "long", "errors", "pressure"]
+Generator = Callable[[Draw], Problem]
+
+_ATTEMPTS = 5000
+# A variant's answer differs from those of this many variants before it.
+_NEIGHBOURS = 3
+_PATIENCE = 100
+_REPEATED = "the answer was that of a recent variant"
+_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+
+
+@dataclass(frozen=True)
+class Family:
+    """A generator of problems that test one skill."""
+
+    generate: Generator
+    difficulty: Difficulty
+    tool_preferred: bool
+    topic: str | None = None
+    sizes: tuple[int, ...] = ()
+    tags: tuple[Tag, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.generate.__name__
+
+    @property
+    def skill(self) -> str:
+        """The first paragraph of the generator's docstring."""
+        return " ".join((getdoc(self.generate) or "").split("\n\n")[0].split())
+
+    def problems(self, seed: int, document_tokens: int = 4000) -> Iterator[Problem]:
+        """Variant after variant, without end. None depends on another family or a later variant."""
+        first_turn = crc32(f"{seed}/{self.name}".encode())
+        recent: list[Problem] = []
+        for variant in count():
+            draw = Draw(
+                f"{seed}/{self.name}/{variant}",
+                first_turn + variant,
+                size=self.size_of(variant) or 0,
+                document_tokens=document_tokens,
+            )
+            recent = [*recent, self._first_sound(draw, recent)][-_NEIGHBOURS:]
+            yield recent[-1]
+
+    def size_of(self, variant: int) -> int | None:
+        """The size of a variant, counted from 0. The sizes take turns."""
+        return self.sizes[variant % len(self.sizes)] if self.sizes else None
+
+    def _first_sound(self, draw: Draw, recent: Sequence[Problem]) -> Problem:
+        reasons: Counter[str] = Counter()
+        for _ in range(_ATTEMPTS):
+            try:
+                problem = self.generate(draw)
+            except Rejected:
+                reasons["draw.require() failed"] += 1
+                continue
+            if not isinstance(problem, Problem):
+                raise ValueError(f"{self.name} returned {problem!r:.40}. Return a Problem")
+            # A family with very few answers can differ only from the variant before.
+            neighbours = recent if reasons[_REPEATED] < _PATIENCE else recent[-1:]
+            if not (reason := _flaw(problem, draw.turn, neighbours)):
+                return problem
+            reasons[reason] += 1
+        raise ValueError(
+            f"{self.name} made no usable problem in {_ATTEMPTS:,} draws: "
+            + "; ".join(f"in {times:,}, {reason}" for reason, times in reasons.most_common())
+        )
+
+
+def family(
+    difficulty: Difficulty,
+    *,
+    tool_preferred: bool = False,
+    topic: str | None = None,
+    sizes: Iterable[int] = (),
+    tags: Iterable[Tag] = (),
+) -> Callable[[Generator], Family]:
+    """Make a function a family. Its docstring names the skill.
+
+    `topic` is by default the name of its module. `sizes` gives it a size dial: see `Draw.size`.
+    """
+    if difficulty not in get_args(Difficulty):
+        raise ValueError('write @family("easy"), @family("medium") or @family("hard")')
+    return lambda generate: Family(generate, difficulty, tool_preferred, topic, (*sizes,), (*tags,))
+
+
+def _flaw(problem: Problem, turn: int, neighbours: Iterable[Problem]) -> str | None:
+    """Why a draw is thrown away, if it is."""
+    # Options take turns at being right, so that a constant choice gets no more than its share.
+    if choice := problem.choice:
+        due = turn % len(choice.options)
+        if choice.answer != choice.options[due]:
+            return f"option {due + 1} was not the right one (each must be reachable)"
+    if _has_harmless_mistake(problem):
+        return "a named mistake gave the right answer"
+    computed = [value for value in problem.values if not value.copied]
+    if computed and _stands_in(problem.prompt, computed):
+        return "the answer stood in the prompt (to test reading, give the Value copied=True)"
+    if any(a.unit == b.unit and a.admits(b.value) for a, b in permutations(computed, 2)):
+        return "two values were equal, so they could be swapped"
+    return _REPEATED if any(_shares_answer(problem, other) for other in neighbours) else None
+
+
+def _has_harmless_mistake(problem: Problem) -> bool:
+    checks = [field.check for field in problem.fields if field.mistakes]
+    return any(check.answer in (check.mistakes or {}).values() for check in checks) or any(
+        value.admits(wrong) for value in problem.values for wrong in value.mistakes.values()
+    )
+
+
+def _stands_in(prompt: str, values: Iterable[Value]) -> bool:
+    given = {float(number.replace(",", "")) for number in _NUMBER.findall(prompt)}
+    for value in values:
+        size, reach = abs(value.expected), value.tolerance + 3 * value.rounding
+        near = given if value.modulo else [each for each in given if abs(each - size) <= reach]
+        if any(value.admits(each) or (not value.modulo and value.admits(-each)) for each in near):
+            return True
+    return False
+
+
+def _shares_answer(problem: Problem, other: Problem) -> bool:
+    """A lone choice, an empty set and a plan may repeat: there are too few, or too many."""
+    answers = [field.check.answer for field in problem.fields]
+    if not problem.values and not any(answers):
+        return False
+    return answers == [field.check.answer for field in other.fields] and all(
+        ours.admits(theirs.value) or theirs.admits(ours.value)
+        for ours, theirs in zip(problem.values, other.values, strict=False)
+    )
