@@ -13,7 +13,7 @@ from avbench_async.analysis.scores import CaseScores
 from avbench_async.analysis.settling.figures import Settled
 from avbench_async.analysis.tally import ModelTally
 from avbench_async.case import Case
-from avbench_async.scoring.reviews import Reviews
+from avbench_async.results.reviews import Reviews
 from avbench_async.store.plan import Plan, PlannedModel
 from avbench_async.store.reviews import REVIEWS_FILE
 from avbench_async.text import counted

@@ -12,8 +12,8 @@ from avbench_async.analysis.summary import start_time
 from avbench_async.case import UNDRAWN, Case
 from avbench_async.config import Families
 from avbench_async.errors import UsageError
-from avbench_async.scoring.result import Grader
-from avbench_async.scoring.reviews import Reviews
+from avbench_async.results.reader import ResultReader
+from avbench_async.results.reviews import Reviews
 from avbench_async.store.plan import PlannedModel, PlannedScorer
 from avbench_async.store.run import StoredRun
 from avbench_async.suites import load_suite
@@ -93,12 +93,10 @@ def compare_runs(folders: Sequence[Path]) -> RunComparison:
         families = [case.family for case in shared[-1]]
         entrants, scored = [], {}
         for number, (run, cases) in enumerate(zip(runs, shared, strict=True), 1):
-            grader, reviews = (
-                Grader(scorers or run.plan.scorers, run.plan.pass_threshold),
-                Reviews(run),
-            )
+            plan = run.plan.model_copy(update={"scorers": scorers or run.plan.scorers})
+            reader = ResultReader(plan, run, Reviews(run).in_force)
             for model in run.plan.models:
-                found = _score(run, grader, reviews, model, cases)
+                found = _score(run, reader, model, cases)
                 figures = vars(estimate(found.scores.clusters(families)))
                 entrant = Entrant(**figures, run=number, model=model.name, planned=found.planned)
                 entrants.append(entrant)
@@ -205,15 +203,13 @@ def _shared_scorers(runs: list[StoredRun], notes: list[str]) -> list[PlannedScor
     return shared
 
 
-def _score(
-    run: StoredRun, grader: Grader, reviews: Reviews, model: PlannedModel, cases: list[Case]
-) -> _Scored:
+def _score(run: StoredRun, reader: ResultReader, model: PlannedModel, cases: list[Case]) -> _Scored:
     scores, origins, missing, planned = CaseScores(len(cases)), [0] * len(cases), 0, 0
     asked = {case.id for case in run.cases[: run.case_count(model)]}
     for place, case in enumerate(cases):
         for repeat in range(run.plan.repeats if case.id in asked else 0):
-            outcome = run.outcome(model, case, repeat)
-            result, record = reviews.apply(grader.result(outcome)), outcome.record
+            outcome = reader.outcome(model, case, repeat)
+            result, record = reader.grade(outcome), outcome.record
             planned += 1
             if record and result and result["score"] is not None:
                 scores.add(place, result["score"])

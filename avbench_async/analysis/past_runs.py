@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from avbench_async.analysis.summary import start_time
-from avbench_async.scoring.reviews import read_results
+from avbench_async.results.reader import read_results
 from avbench_async.store.journal import JOURNAL_FILE, Journal
 from avbench_async.store.plan import PLAN_FILE, Plan, read_plan, read_raw_cases
 from avbench_async.store.reviews import REVIEWS_FILE

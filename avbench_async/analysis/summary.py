@@ -12,7 +12,7 @@ from avbench_async.analysis.safety import safer_rivals
 from avbench_async.analysis.settling.figures import Settled
 from avbench_async.analysis.speed import Tokens
 from avbench_async.analysis.tally import Disagreement, RunTally
-from avbench_async.scoring.reviews import Review, Reviews, UnusedReview
+from avbench_async.results.reviews import Review, Reviews, UnusedReview
 from avbench_async.store.journal import Journal
 from avbench_async.store.plan import Plan
 from avbench_async.store.run import StoredRun

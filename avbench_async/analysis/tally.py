@@ -14,14 +14,15 @@ from avbench_async.analysis.scores import CaseScores
 from avbench_async.analysis.speed import SpeedTally, Tokens
 from avbench_async.case import Case
 from avbench_async.record import Record
-from avbench_async.scoring.result import (
+from avbench_async.results.reader import ResultReader
+from avbench_async.results.result import (
     NOT_ASKED,
     Grader,
     Result,
     describe_check,
     scorers_disagree,
 )
-from avbench_async.scoring.reviews import Reviews
+from avbench_async.results.reviews import Reviews
 from avbench_async.store.plan import PlannedModel
 from avbench_async.store.run import Outcome, StoredRun
 
@@ -71,7 +72,7 @@ class RunTally:
 
         Each step takes a batch in turn, which is a quarter quicker than one result at a time.
         """
-        grader = Grader(run.plan.scorers, run.plan.pass_threshold)
+        reader = ResultReader(run.plan, run, reviews.in_force)
         slots = (
             (place, own, repeat)
             for place in range(len(run.cases))
@@ -81,7 +82,7 @@ class RunTally:
         )
         while batch := list(islice(slots, _BATCH)):
             outcomes = [run.outcome(own.model, run.cases[at], repeat) for at, own, repeat in batch]
-            graded = [reviews.apply(grader.result(outcome)) for outcome in outcomes]
+            graded = list(map(reader.grade, outcomes))
             for (place, own, _), outcome, result in zip(batch, outcomes, graded, strict=True):
                 own.add(place, outcome, result)
             yield [(slot[0], result) for slot, result in zip(batch, graded, strict=True)]

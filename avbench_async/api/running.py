@@ -18,11 +18,11 @@ from avbench_async.config import Filters, Settle
 from avbench_async.config.load import load_config
 from avbench_async.engine.spec import RunSpec, spec_from_config
 from avbench_async.errors import UsageError, ungrouped
+from avbench_async.results.reader import read_results
 from avbench_async.runner.batch_size import TimeLimit
 from avbench_async.runner.folder import choose_folder
 from avbench_async.runner.run import Run
 from avbench_async.runner.work import Manner
-from avbench_async.scoring.reviews import read_results
 from avbench_async.text import read_duration
 
 _log = logging.getLogger("avbench_async")

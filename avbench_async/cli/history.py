@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from avbench_async.cli.status import default_results
 from avbench_async.errors import UsageError
 
 
@@ -22,7 +23,6 @@ def history(results: Path | None) -> None:
     from avbench_async.cli.screen import Screen
     from avbench_async.report.history import leaderboard, write_history
     from avbench_async.report.terminal import show_table
-    from avbench_async.runner.status import default_results
     from avbench_async.store.folders import every_run
 
     results = results or default_results()

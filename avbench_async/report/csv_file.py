@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import BinaryIO
 
-from avbench_async.scoring.result import Result, describe_check
+from avbench_async.results.result import Result, describe_check
 
 _FORMULA = re.compile(r"[\t\r]|[\s\x00-\x1f\u200b\ufeff]*[-+=@－＋＝＠]")
 # Excel spills a cell of over 32,767 UTF-16 units into the next row, where it could be a formula.

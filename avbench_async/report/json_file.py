@@ -10,7 +10,7 @@ import orjson
 from avbench_async.analysis.summary import Summary
 from avbench_async.report.verdict import verdict
 from avbench_async.report.wording import NOTICE
-from avbench_async.scoring.result import Result
+from avbench_async.results.result import Result
 
 FORMAT = 1
 

@@ -12,7 +12,7 @@ from avbench_async.report.csv_file import CsvFile
 from avbench_async.report.json_file import JsonFile
 from avbench_async.report.markdown import render_markdown
 from avbench_async.report.page import write_page
-from avbench_async.scoring.reviews import Reviews
+from avbench_async.results.reviews import Reviews
 from avbench_async.store.files import remove_drafts, replacing
 from avbench_async.store.journal import JOURNAL_FILE
 from avbench_async.store.run import StoredRun

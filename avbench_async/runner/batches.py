@@ -12,12 +12,12 @@ from avbench_async.config import Retry
 from avbench_async.engine.backlog import Backlog
 from avbench_async.engine.scheduler import Scheduler
 from avbench_async.engine.session import Connection, Session
+from avbench_async.results.reviews import Review
 from avbench_async.runner.batch_size import BatchSize, TimeLimit
 from avbench_async.runner.progress import Snapshot, Tracker
 from avbench_async.runner.reuse import EarlierRuns
 from avbench_async.runner.schedule import Batch, Schedule
 from avbench_async.runner.scoreboard import Scoreboard
-from avbench_async.scoring.reviews import Review
 from avbench_async.store.journal import JournalWriter
 
 if TYPE_CHECKING:

@@ -16,13 +16,13 @@ from avbench_async.engine.spec import RunSpec
 from avbench_async.engine.trials import try_models
 from avbench_async.errors import UsageError
 from avbench_async.report import write_reports
+from avbench_async.results.reviews import copy_reviews, pin_reviews
 from avbench_async.runner.batches import BatchLoop, Parts
 from avbench_async.runner.estimate import estimate
 from avbench_async.runner.folder import RunFolder
 from avbench_async.runner.progress import Snapshot
 from avbench_async.runner.reuse import EarlierRuns
 from avbench_async.runner.work import Manner, Work
-from avbench_async.scoring.reviews import copy_reviews, pin_reviews
 from avbench_async.store.folders import newest_run, remove_reports
 from avbench_async.store.journal import Journal, mark_complete
 from avbench_async.store.plan import PLAN_FILE

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from avbench_async.case import Case
 from avbench_async.engine.session import Session
-from avbench_async.scoring.result import Grader, status_of
-from avbench_async.scoring.reviews import Review
+from avbench_async.results.result import Grader, status_of
+from avbench_async.results.reviews import Review
 from avbench_async.store.journal import Journal
 from avbench_async.store.reviews import answer_id
 from avbench_async.store.run import Outcome, OutcomeReader

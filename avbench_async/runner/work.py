@@ -9,12 +9,12 @@ from avbench_async.engine.jobs import JobCount, JobSource
 from avbench_async.engine.session import Session
 from avbench_async.engine.spec import RunSpec
 from avbench_async.errors import UsageError
+from avbench_async.results.reviews import Review, reviews_in
 from avbench_async.runner import notices
 from avbench_async.runner.batch_size import TimeLimit
 from avbench_async.runner.folder import RunFolder
 from avbench_async.runner.schedule import Schedule, WholeSuite
 from avbench_async.runner.scoreboard import Scoreboard
-from avbench_async.scoring.reviews import Review, reviews_in
 from avbench_async.store.folders import every_run
 from avbench_async.store.journal import Journal
 from avbench_async.store.plan import PLAN_FILE, Plan, read_plan, read_raw_cases, write_plan

@@ -9,7 +9,7 @@ from avbench_async.case import Checks, NumberCheck
 from avbench_async.errors import Cause, UsageError
 from avbench_async.record import ModelInfo
 from avbench_async.report import write, write_reports
-from avbench_async.scoring.reviews import read_results
+from avbench_async.results.reader import read_results
 from avbench_async.store.plan import PlannedScorer
 from tests.support.runs import (
     ERROR,

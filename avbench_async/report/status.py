@@ -6,28 +6,11 @@ from math import inf
 from pathlib import Path
 
 from avbench_async.analysis.summary import Summary, summarise_run
-from avbench_async.config.load import load_config
-from avbench_async.errors import UsageError
 from avbench_async.report.verdict import verdict
 from avbench_async.report.wording import percent, span
-from avbench_async.store.folders import REPORT_FILES, is_live, newest_run
-from avbench_async.store.plan import PLAN_FILE
+from avbench_async.store.folders import REPORT_FILES, is_live
 from avbench_async.store.run import StoredRun
 from avbench_async.text import counted, duration
-
-
-def default_results() -> Path:
-    """The results folder of the bench.toml in the current folder, or else `results`."""
-    bench = Path("bench.toml")
-    return Path(load_config(bench).results if bench.exists() else "results").expanduser()
-
-
-def find_run(folder: Path | None) -> Path:
-    folder = folder or default_results()
-    found = folder if (folder / PLAN_FILE).exists() else newest_run(folder)
-    if found is None:
-        raise UsageError(f"{folder} holds no run. Name a run folder: avbench status DIR")
-    return found
 
 
 def describe_run(folder: Path) -> Iterator[str]:

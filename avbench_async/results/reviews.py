@@ -1,13 +1,13 @@
 """People's reviews, matched to a run's answers and put in place of the scorers' scores."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from avbench_async.case import Case
 from avbench_async.errors import UsageError
-from avbench_async.scoring.result import Grader, Result, ranking_scorer
+from avbench_async.results.result import Grader, ranking_scorer
 from avbench_async.store import reviews as stored
 from avbench_async.store.plan import PlannedModel
 from avbench_async.store.reviews import REVIEWS_FILE, ReviewRow, answer_id
@@ -68,17 +68,6 @@ class Reviews:
     @property
     def in_force(self) -> list[Review]:
         return list(self._by_answer.values())
-
-    def apply(self, result: Result | None) -> Result | None:
-        """`result`, changed in place if its answer has a review."""
-        if not (self._by_answer and result):
-            return result
-        if review := self._by_answer.get((result["model"], result["case_id"], result["repeat"])):
-            result["review"] = asdict(review)
-            result["status"] = "answered"
-            result["score"], result["passed"] = review.score, review.passed
-            result["unsafe"] = result["unsafe"] and not review.passed
-        return result
 
     def save_pins(self) -> None:
         """Store which answer each new review was read with, so that it holds for no other."""
@@ -144,18 +133,6 @@ def _read_score(typed: str) -> float:
         if score <= 1:
             return score
     raise UsageError(f"the score {typed!r:.40} is not a number from 0 to 1, 'right' or 'wrong'")
-
-
-def read_results(folder: Path) -> Iterator[Result]:
-    """The rows of results.json, one at a time, as the journal and the reviews stand now."""
-    with StoredRun(folder) as run:
-        grader, reviews = Grader(run.plan.scorers, run.plan.pass_threshold), Reviews(run)
-        counts = [(model, run.case_count(model)) for model in run.plan.models]
-        for place, case in enumerate(run.cases):
-            for model in (model for model, count in counts if place < count):
-                for repeat in range(run.plan.repeats):
-                    if result := reviews.apply(grader.result(run.outcome(model, case, repeat))):
-                        yield result
 
 
 def pin_reviews(folder: Path) -> list[Review]:

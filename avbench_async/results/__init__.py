@@ -1,0 +1,1 @@
+"""The graded results of a run, with people's reviews applied."""

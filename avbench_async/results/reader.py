@@ -1,0 +1,62 @@
+"""The one reader of graded results, for stored runs and for live journals."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from avbench_async.case import Case
+from avbench_async.results.result import Grader, Result
+from avbench_async.results.reviews import Review, Reviews
+from avbench_async.store.journal import Journal
+from avbench_async.store.plan import Plan, PlannedModel
+from avbench_async.store.reviews import answer_id
+from avbench_async.store.run import Outcome, OutcomeReader, StoredRun
+
+
+class ResultReader:
+    """Grades the answers in a journal, and puts people's reviews in place of their scores.
+
+    A review counts only for the very answer that it names. Make a new reader when the plan
+    changes, since a model's weights and settings are part of its answers' keys.
+    """
+
+    def __init__(self, plan: Plan, journal: Journal, reviews: Iterable[Review]) -> None:
+        self.outcome = OutcomeReader(plan, journal).outcome
+        self._grader = Grader(plan.scorers, plan.pass_threshold)
+        self._reviews = {(r.model, r.case_id, r.repeat, r.answer_id): r for r in reviews}
+        self._reviewed_cases = {case_id for _, case_id, _, _ in self._reviews}
+
+    def result(self, model: PlannedModel, case: Case, repeat: int) -> Result | None:
+        """Read and grade one request. Returns None if it has not been made yet."""
+        return self.grade(self.outcome(model, case, repeat))
+
+    def grade(self, outcome: Outcome) -> Result | None:
+        """Grade an outcome that is already in hand. Returns None if it has no record."""
+        result = self._grader.result(outcome)
+        if result and result["case_id"] in self._reviewed_cases and result["answer"] is not None:
+            answer = answer_id(outcome.case, result["answer"])
+            key = result["model"], result["case_id"], result["repeat"], answer
+            if review := self._reviews.get(key):
+                result["review"] = asdict(review)
+                result["status"] = "answered"
+                result["score"], result["passed"] = review.score, review.passed
+                result["unsafe"] = result["unsafe"] and not review.passed
+        return result
+
+
+def requests(run: StoredRun) -> Iterator[tuple[int, PlannedModel, int]]:
+    """Yield the case's place, the model and the repeat of each planned request, case by case."""
+    counts = [(model, run.case_count(model)) for model in run.plan.models]
+    for place in range(len(run.cases)):
+        for model, count in counts:
+            for repeat in range(run.plan.repeats if place < count else 0):
+                yield place, model, repeat
+
+
+def read_results(folder: Path) -> Iterator[Result]:
+    """Yield the rows of results.json, as the journal and the reviews stand now."""
+    with StoredRun(folder) as run:
+        reader = ResultReader(run.plan, run, Reviews(run).in_force)
+        for place, model, repeat in requests(run):
+            if result := reader.result(model, run.cases[place], repeat):
+                yield result
