@@ -9,6 +9,7 @@ from avbench_async.analysis.intervals import Estimate, estimate
 from avbench_async.analysis.ranking import Comparison, compare_pairs, rank
 from avbench_async.analysis.scores import CaseScores
 from avbench_async.analysis.summary import start_time
+from avbench_async.aviation import SUITES
 from avbench_async.case import UNDRAWN, Case
 from avbench_async.config import Families
 from avbench_async.errors import UsageError
@@ -16,7 +17,7 @@ from avbench_async.results.reader import ResultReader
 from avbench_async.results.reviews import Reviews
 from avbench_async.store.plan import PlannedModel, PlannedScorer
 from avbench_async.store.run import StoredRun
-from avbench_async.suites import load_suite
+from avbench_async.suites import load_cases
 from avbench_async.text import counted, well_formed
 
 
@@ -157,7 +158,10 @@ def _cases_by_id(run: StoredRun, latest: StoredRun) -> dict[str, Case]:
         latest.plan.sources
     ):
         core = {
-            case.id for case in load_suite(["core"], Path(), Families(), needs_checks=False).cases
+            case.id
+            for case in load_cases(
+                ["core"], Path(), Families(), SUITES, needs_checks=False
+            ).suite.cases
         }
         for case in latest.cases:
             if case.id in core and case.id in cases:

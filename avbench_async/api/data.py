@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from avbench_async.aviation import SUITES
 from avbench_async.config import CaseSource, Families
 from avbench_async.config.load import parse
 from avbench_async.errors import UsageError
@@ -36,7 +37,12 @@ def load_data(
             "or else a suite's name or a path."
         )
     return sources, load_cases(
-        sources, Path.cwd(), families, needs_checks=needs_checks, keeps_rows=not needs_checks
+        sources,
+        Path.cwd(),
+        families,
+        SUITES,
+        needs_checks=needs_checks,
+        keeps_rows=not needs_checks,
     )
 
 

@@ -1,3 +1,35 @@
-"""Suites of problems that are drawn from a seed. Each suite is a folder here."""
+"""The built-in suites. `SUITES` is the one table of them, which callers hand to the loader."""
 
-SUITES = ("families", "basics", "operations", "desk")
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from avbench_async.families.family import Family
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel holds the case files inside the package, and a checkout holds them beside it.
+_CASES = (_PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent) / "cases"
+
+
+@cache
+def catalogue(suite: str = "families") -> dict[str, list["Family"]]:
+    """Import the drawn suite in the folder `suite`, and return the families of each topic."""
+    from avbench_async.families.suite import families_by_topic
+
+    return families_by_topic(f"{__name__}.{suite}")
+
+
+def _families(suite: str) -> list["Family"]:
+    return [family for topic in catalogue(suite).values() for family in topic]
+
+
+# A fixed suite is a case file. A drawn suite is a function that lists its families.
+SUITES: dict[str, Path | Callable[[], list["Family"]]] = {
+    "core": _CASES / "core.json",
+    "families": partial(_families, "families"),
+    "basics": partial(_families, "basics"),
+    "operations": partial(_families, "operations"),
+    "desk": partial(_families, "desk"),
+}

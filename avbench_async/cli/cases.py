@@ -41,12 +41,14 @@ def cases(suite: str, variants: int, seed: int, out: Path) -> None:
     Example:
       avbench cases families --variants 4 --seed 1 --out drawn.json
     """
+    from avbench_async.aviation import SUITES
     from avbench_async.config import Families
-    from avbench_async.suites import export_suite, load_suite
+    from avbench_async.suites import export_suite, load_cases
 
     if out.exists() and Path(suite).exists() and out.samefile(suite):
         raise UsageError(f"--out: {out} is the file being read. Name another.")
-    drawn = load_suite([suite], Path(), Families(variants=variants, seed=seed), needs_checks=False)
+    settings = Families(variants=variants, seed=seed)
+    drawn = load_cases([suite], Path(), settings, SUITES, needs_checks=False).suite
     export_suite(drawn, out)
     images = counted(len(drawn.images), "image")
     click.echo(printable(f"Wrote {counted(len(drawn.cases), 'case')} and {images} to {out}."))

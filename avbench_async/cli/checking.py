@@ -4,6 +4,7 @@ from functools import partial
 
 import anyio
 
+from avbench_async.aviation import SUITES
 from avbench_async.cli.options import RunOptions
 from avbench_async.cli.screen import Screen
 from avbench_async.engine.answers import first_messages
@@ -19,8 +20,10 @@ def check_and_preview(options: RunOptions) -> None:
     spec, folder = options.resolve()
     first = spec.plan.models[0]
     for file in spec.files:
-        for line in describe_file(file, partial(first_messages, first)):
-            screen.say(line)
+        screen.say(f"{file.name}: {counted(len(file.cases), 'case')}")
+        if file.name not in SUITES:
+            for line in describe_file(file, partial(first_messages, first)):
+                screen.say(line)
     run = Run(spec, folder, Manner(reuse=options.reuse), screen.say)
     with ungrouped():
         preview = anyio.run(run.preview)

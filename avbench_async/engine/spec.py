@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from avbench_async.aviation import SUITES
 from avbench_async.case import Case, Suite
 from avbench_async.clients import Client
 from avbench_async.config import CaseSource, Config, Filters, Judge, Model
@@ -68,6 +69,7 @@ def spec_from_config(config: Config, origin: str, base: Path, filters: Filters) 
         config.cases,
         base,
         config.families,
+        SUITES,
         needs_checks=all(name in RULES for name in config.scorers),
         keeps_rows=bool(files),
         before_drawing=before_drawing,

@@ -21,10 +21,9 @@ from avbench_async.families.problem import Problem
 _SMALL_WORDS = ("and", "of", "the")
 
 
-@cache
-def catalogue(suite: str = "families") -> dict[str, list[Family]]:
-    """The families of each topic of a built-in suite, in the order in which they are written."""
-    package = import_module(f"avbench_async.aviation.{suite}")
+def families_by_topic(package_name: str) -> dict[str, list[Family]]:
+    """Import a package, and return each topic's families in the order in which they are written."""
+    package = import_module(package_name)
     prefix = f"{package.__name__}."
     found: dict[str, list[Family]] = {}
     for module in walk_packages(package.__path__, prefix):

@@ -3,12 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from avbench_async.aviation import SUITES
 from avbench_async.case import Case
 from avbench_async.clients import Message
 from avbench_async.suites.builder import LoadedFile
 from avbench_async.suites.files.source import quoted
-from avbench_async.text import counted
 
 _MOST_CHARACTERS = 1500  # of one message
 _MOST_COLUMNS = 30
@@ -16,9 +14,6 @@ _MOST_COLUMNS = 30
 
 def describe_file(file: LoadedFile, conversation: Callable[[Case], list[Message]]) -> Iterator[str]:
     """The file's checks and ignored columns, and one case as `conversation` will send it."""
-    yield f"{file.name}: {counted(len(file.cases), 'case')}"
-    if file.name in ("core", *SUITES):
-        return
     kinds = Counter(kind for case in file.cases for kind in _kinds(case))
     yield f"  Checks: {', '.join(f'{count:,} {kind}' for kind, count in kinds.most_common())}"
     if file.ignored:

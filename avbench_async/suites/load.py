@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from avbench_async.aviation import SUITES
 from avbench_async.case import Suite
-from avbench_async.config import CaseSource, Families, Filters
+from avbench_async.config import CaseSource, Families
 from avbench_async.errors import UsageError
 from avbench_async.suites.builder import LoadedCases, SuiteBuilder
 from avbench_async.suites.files.columns import field_of
@@ -18,7 +16,6 @@ from avbench_async.suites.files.json_files import read_json, read_jsonl
 from avbench_async.suites.files.mapping import ColumnMapping
 from avbench_async.suites.files.parquet import read_parquet
 from avbench_async.suites.files.source import MOST_FILE_BYTES, Source, plain_value, quoted
-from avbench_async.suites.filters import select
 
 if TYPE_CHECKING:
     from avbench_async.families.family import Family
@@ -43,60 +40,55 @@ TABLE_SUFFIXES = frozenset(_TABLE_READERS)
 _OTHER_SPREADSHEETS = frozenset({".xls", ".xlsb", ".ods", ".numbers"})
 
 
-def load_suite(
-    sources: Sequence[str | CaseSource],
-    base: Path,
-    families: Families,
-    *,
-    needs_checks: bool,
-    filters: Filters | None = None,
-) -> Suite:
-    """The cases of `sources`, as `load_cases` reads them, that `filters` keep."""
-    suite = load_cases(sources, base, families, needs_checks=needs_checks).suite
-    return select(suite, filters) if filters else suite
+# By name, each built-in suite's case file, or a function that lists its families.
+BuiltIns = Mapping[str, Path | Callable[[], list["Family"]]]
 
 
 def load_cases(
     sources: Sequence[str | CaseSource],
     base: Path,
     settings: Families,
+    built_ins: BuiltIns,
     *,
     needs_checks: bool,
     keeps_rows: bool = False,
     before_drawing: Callable[[int], None] = lambda count: None,
 ) -> LoadedCases:
-    """The cases of built-in suites and of files relative to `base`, in that list's order.
+    """Load the cases of built-in suites and of files relative to `base`, in that list's order.
 
     With `needs_checks`, a case that no rule can grade is an error. One `UsageError` holds the
     errors of every file. `before_drawing` is told how many cases are about to be drawn.
     """
     builder = SuiteBuilder(needs_checks=needs_checks, keeps_rows=keeps_rows)
-    found = list(_find_sources(map(CaseSource.of, sources), base, builder))
+    found = list(_find_sources(map(CaseSource.of, sources), base, built_ins, builder))
     before_drawing(settings.variants * sum(len(families) for _, _, families in found))
     for source, path, families in found:
+        name = source.file
         if families:
-            builder.add_drawn(source.file, partial(_draw, source.file, families, settings))
+            builder.add_drawn(name, partial(_draw, name, families, settings, name in built_ins))
         else:
             mapping = ColumnMapping(source)
-            with builder.collecting(source.file):
+            with builder.collecting(name):
+                _refuse_missing(path, built_ins)
                 builder.add_rows(_read_file(path, mapping), mapping)
     return builder.finish()
 
 
 def _find_sources(
-    sources: Iterable[CaseSource], base: Path, builder: SuiteBuilder
+    sources: Iterable[CaseSource], base: Path, built_ins: BuiltIns, builder: SuiteBuilder
 ) -> Iterator[tuple[CaseSource, Path, list["Family"]]]:
-    """Each source with its path, and with its families if it is drawn from them."""
+    """Yield each source with its path, and with its families if it is drawn from them."""
     seen: set[tuple[Path, str | None]] = set()
     owners: dict[str, str] = {}
     for source in sources:
         name = source.file
         with builder.collecting(name):
-            path = _core_file() if name == "core" else locate(name, base)
+            built_in = built_ins.get(name)
+            path = built_in if isinstance(built_in, Path) else locate(name, base)
             if (path, source.rows) in seen:
                 raise UsageError("is listed twice in `cases`. Keep one.")
             seen.add((path, source.rows))
-            families = _families(name, path)
+            families = built_in() if callable(built_in) else _own_families(path)
             if families and source != CaseSource(file=name):
                 raise UsageError("has no columns to map. List it by its name alone.")
             for family in families:
@@ -105,24 +97,19 @@ def _find_sources(
             yield source, path, families
 
 
-def _families(name: str, path: Path) -> list["Family"]:
-    # `basics` and the later names could be users' files before they were suites.
-    if name == "families" or (name in SUITES and not path.is_file()):
-        from avbench_async.families.suite import catalogue
-
-        return list(chain.from_iterable(catalogue(name).values()))
-    if name.endswith(".py") and path.is_file():
+def _own_families(path: Path) -> list["Family"]:
+    if path.suffix == ".py" and path.is_file():
         from avbench_async.suites.own_families import load_families
 
         return load_families(path)
     return []
 
 
-def _draw(name: str, families: list["Family"], settings: Families) -> Suite:
+def _draw(name: str, families: list["Family"], settings: Families, is_built_in: bool) -> Suite:
     from avbench_async.families.suite import draw_suite
     from avbench_async.suites.own_families import draw_own
 
-    return draw_suite(families, settings) if name in SUITES else draw_own(families, name, settings)
+    return draw_suite(families, settings) if is_built_in else draw_own(families, name, settings)
 
 
 def load_rows(
@@ -140,12 +127,6 @@ def load_rows(
     return builder.finish()
 
 
-def _core_file() -> Path:
-    package = Path(__file__).resolve().parent.parent
-    top = package / "bundled" if (package / "bundled").is_dir() else package.parent
-    return top / "cases" / "core.json"
-
-
 def locate(name: str, base: Path) -> Path:
     """The file that a user named, relative to `base`."""
     try:
@@ -154,15 +135,19 @@ def locate(name: str, base: Path) -> Path:
         raise UsageError(f"is not a usable path ({error}).") from None
 
 
-def _read_file(path: Path, mapping: ColumnMapping) -> Source:
-    suffix = Path(mapping.source.file).suffix.lower()
+def _refuse_missing(path: Path, built_ins: BuiltIns) -> None:
     if path.is_dir():
         raise UsageError("is a folder. List the case files in it, one by one.")
     if not path.is_file():
         beside = [file.name for file in path.parent.glob("*.*")]
-        close = get_close_matches(path.name, ["core", *SUITES, *beside], n=1, cutoff=0.7)
-        fix = f"Did you mean {close[0]!r}?" if close else "Name 'core', 'families' or a case file."
+        close = get_close_matches(path.name, [*built_ins, *beside], n=1, cutoff=0.7)
+        usual = f"Name a case file, or one of the suites {', '.join(built_ins)}."
+        fix = f"Did you mean {close[0]!r}?" if close else usual
         raise UsageError(f"there is no such file ({path}). {fix}")
+
+
+def _read_file(path: Path, mapping: ColumnMapping) -> Source:
+    suffix = (Path(mapping.source.file).suffix or path.suffix).lower()
     if suffix in _OTHER_SPREADSHEETS:
         raise UsageError(f"{suffix} files cannot be read. Save it as .xlsx or as 'CSV UTF-8'.")
     if (size := path.stat().st_size) > MOST_FILE_BYTES:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from avbench_async.families.suite import catalogue
+from avbench_async.aviation import catalogue
 
 PAGE = Path(__file__).parents[2] / "docs" / "family-list.md"
 HEADING = """\

@@ -17,7 +17,7 @@ from avbench_async.config import Families
 from avbench_async.scoring.expected import alternatives
 from avbench_async.scoring.rules import RULES
 from avbench_async.scoring.scorer import Answer
-from avbench_async.suites import load_suite
+from tests.suites.loading import load_suite
 
 SUITE = load_suite(["core"], Path(), Families(), needs_checks=True)
 CASES = {case.id: case for case in SUITE.cases}

@@ -8,10 +8,9 @@ from statistics import mean
 
 import pytest
 
-from avbench_async.aviation import SUITES
+from avbench_async.aviation import SUITES, catalogue
 from avbench_async.case import CASE
 from avbench_async.families import wording
-from avbench_async.families.suite import catalogue
 from tests.aviation.solving import drawn, grade, passes
 
 
@@ -47,7 +46,9 @@ def has(name, kind):
 
 
 def test_no_two_families_share_a_name():
-    names = [family.name for family in families_of(*SUITES)]
+    names = [
+        family.name for family in families_of(*(name for name in SUITES if callable(SUITES[name])))
+    ]
     assert len(names) == len(set(names))
 
 

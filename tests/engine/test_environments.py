@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import avbench_async as av
-from avbench_async.families.suite import catalogue
+from avbench_async.aviation import catalogue
 from tests.aviation.desk import players
 from tests.aviation.solving import drawn
 from tests.support.cluster import Cluster

@@ -8,7 +8,7 @@ import pytest
 
 from avbench_async.config import Families
 from avbench_async.scoring.compare import grade_final
-from avbench_async.suites import load_suite
+from tests.suites.loading import load_suite
 
 REMARKS = Path(__file__).with_name("remarks.txt").read_text(encoding="utf-8").splitlines()
 

@@ -6,9 +6,16 @@ import json
 import pytest
 from PIL import Image
 
+from avbench_async.aviation import SUITES
 from avbench_async.config import Families
 from avbench_async.errors import UsageError
-from avbench_async.suites import load_suite
+from avbench_async.suites import load_cases
+from avbench_async.suites.filters import select
+
+
+def load_suite(sources, base, families, *, needs_checks, filters=None):
+    suite = load_cases(sources, base, families, SUITES, needs_checks=needs_checks).suite
+    return select(suite, filters) if filters else suite
 
 
 def load(folder, files, *, needs_checks=True):

@@ -24,7 +24,7 @@ def lines(*rows):
 
 def mapped(folder, name, text, **mapping):
     (folder / name).write_text(text, encoding="utf-8")
-    return load_cases([CaseSource(file=name, **mapping)], folder, Families(), needs_checks=True)
+    return load_cases([CaseSource(file=name, **mapping)], folder, Families(), {}, needs_checks=True)
 
 
 def keys(suite):

@@ -4,8 +4,8 @@ from itertools import islice
 
 import pytest
 
+from avbench_async.aviation import catalogue
 from avbench_async.aviation.basics import arithmetic, comparing, radio_calls, reading
-from avbench_async.families.suite import catalogue
 from tests.aviation.solving import find, find_all, heard, solves
 
 

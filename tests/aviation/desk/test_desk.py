@@ -9,12 +9,12 @@ from statistics import mean
 
 import pytest
 
+from avbench_async.aviation import catalogue
 from avbench_async.aviation.desk import sums
 from avbench_async.aviation.desk.documents import arguments
 from avbench_async.aviation.desk.legality import breaches, storm_fuel_kg
 from avbench_async.aviation.desk.oracle import best_decision
 from avbench_async.aviation.desk.world import COST_MARGIN, Release
-from avbench_async.families.suite import catalogue
 from tests.aviation.desk import players
 from tests.aviation.desk.checker import Checker
 from tests.aviation.desk.players import Player, played

@@ -4,8 +4,9 @@ import json
 from hashlib import sha256
 from itertools import chain
 
+from avbench_async.aviation import catalogue
 from avbench_async.config import Families
-from avbench_async.families.suite import catalogue, draw_suite
+from avbench_async.families.suite import draw_suite
 
 # From the code at commit 9f1ed6f, by the method below.
 RELEASED = "c993e86a4b4f25aff23e1072f56df03a539ea0488c08c73670657bf60a20578d"

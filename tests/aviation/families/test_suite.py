@@ -15,13 +15,14 @@ from statistics import mean
 import pytest
 from PIL import Image
 
+from avbench_async.aviation import catalogue
 from avbench_async.case import CASE, image_name
 from avbench_async.config import Families, Filters
 from avbench_async.families import suite, wording
-from avbench_async.families.suite import catalogue, draw_suite, make_case, with_charts
+from avbench_async.families.suite import draw_suite, make_case, with_charts
 from avbench_async.scoring.rules import RULES
 from avbench_async.scoring.scorer import Answer
-from avbench_async.suites import load_suite
+from tests.suites.loading import load_suite
 
 FAMILIES = {family.name: family for families in catalogue().values() for family in families}
 TOP = Path(__file__).parents[3]

@@ -5,12 +5,13 @@ from collections import Counter
 
 import pytest
 
+from avbench_async.aviation import catalogue
 from avbench_async.aviation.operations import aerodromes
 from avbench_async.config import Families
-from avbench_async.families.suite import catalogue, draw_suite
-from avbench_async.suites import load_suite
+from avbench_async.families.suite import draw_suite
 from tests.aviation import family_list
 from tests.aviation.solving import drawn, grade, reply_with
+from tests.suites.loading import load_suite
 
 DOCS = family_list.PAGE.parent
 FAMILIES = [family for topic in catalogue("operations").values() for family in topic]

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from scipy.optimize import Bounds, LinearConstraint, linear_sum_assignment, milp
 
+from avbench_async.aviation import catalogue
 from avbench_async.aviation.operations.planning import (
     air_traffic,
     airline,
     dispatch,
     maintenance,
 )
-from avbench_async.families.suite import catalogue
 from avbench_async.scoring.plans import plan_cost
 from tests.aviation.solving import Reply, drawn, find, find_all, solves
 
