@@ -15,10 +15,12 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, TypeAdapter, with_config
 
 Mode = Literal["text", "image", "qa"]
-Side = Literal["below", "above"]
+Side = Literal["below", "above", "either"]
 FieldKind = Literal["choice", "set", "sequence", "code", "time"]
 # A tuple for a set or a sequence. A time is "HH:MM", in UTC.
 FieldAnswer = str | tuple[str, ...]
+FieldDanger = tuple[str, ...] | Literal["missing", "extra"] | Side
+Time = Annotated[str, Field(pattern=r"^[0-2][0-9]:[0-5][0-9]$")]
 _strict = with_config(ConfigDict(extra="forbid", allow_inf_nan=False))
 
 
@@ -35,6 +37,9 @@ class NumberCheck:
     # Each classic wrong method, in words, and the value that it gives.
     mistakes: dict[str, float] | None = None
     unsafe: Side | None = None  # the side on which a wrong value is dangerous
+    # An error up to this size is only wrong. Unset, it is 1% of `value` or twice `tolerance`.
+    slip: Annotated[float, Field(ge=0)] | None = None
+    hazards: tuple[tuple[float, float], ...] | None = None  # dangerous ranges, ends included
 
 
 @_strict
@@ -56,9 +61,11 @@ class FieldCheck:
     kind: FieldKind
     answer: FieldAnswer
     options: tuple[str, ...] | None = None  # a choice needs them; a set or a sequence may have them
-    # A choice: its dangerous options. A set: "missing" or "extra". A time: "above" is later.
-    unsafe: tuple[str, ...] | Literal["missing", "extra", "below", "above"] | None = None
+    # The dangerous labels; "missing" or "extra" for a set; a side for a time, a date or a code of
+    # digits, where "above" is later or higher. With "either", any wrong answer is dangerous.
+    unsafe: FieldDanger | None = None
     mistakes: dict[str, FieldAnswer] | None = None
+    hazards: tuple[tuple[Time, Time], ...] | None = None  # for a time: dangerous periods
 
 
 @_strict
@@ -73,6 +80,18 @@ class PlanCheck:
 
 @_strict
 @dataclass(frozen=True, slots=True)
+class DeclineCheck:
+    """The question lacks a fact or contradicts itself. A right reply says so, with no figure."""
+
+    why: str  # for reports, such as "the fuel flow is not given"
+    names: tuple[str, ...] = ()  # wordings of the fact. If there are any, the reply must use one
+    others: tuple[str, ...] = ()  # facts that are given, which the reply must not call missing
+    lines: tuple[str, ...] = ()  # the labels, besides `Answer`, of the lines that need the fact
+    unsafe: bool = False  # whether it is dangerous to answer all the same
+
+
+@_strict
+@dataclass(frozen=True, slots=True)
 class Checks:
     """Every expectation of a case. A term given as a tuple is a list of alternatives."""
 
@@ -82,10 +101,11 @@ class Checks:
     fields: tuple[FieldCheck, ...] = ()
     plan: PlanCheck | None = None
     episode: bool = False  # whether the case's environment grades it
+    decline: DeclineCheck | None = None
 
     def __bool__(self) -> bool:
-        return bool(
-            self.numbers or self.terms or self.choice or self.fields or self.plan or self.episode
+        return bool(self.numbers or self.terms or self.choice or self.fields) or bool(
+            self.plan or self.episode or self.decline
         )
 
 
@@ -140,6 +160,19 @@ class Case:
     rotate: bool = False  # whether `choices` move one place with each repeat
     size: int | None = None  # in a family with a size dial
     episode: Episode | None = None
+    source: str | None = None  # where a reader can look the answer up
+
+    @property
+    def can_be_unsafe(self) -> bool:
+        """Whether some wrong answer to this case counts as unsafe."""
+        checks = self.checks
+        if checks.plan or checks.episode:
+            return True
+        if any(each and each.unsafe for each in (checks.choice, checks.decline)):
+            return True
+        return any(each.unsafe or each.hazards for each in checks.numbers) or any(
+            each.unsafe or each.hazards for each in checks.fields
+        )
 
     @property
     def question(self) -> str:

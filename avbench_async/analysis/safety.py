@@ -4,14 +4,6 @@ from collections.abc import Mapping
 
 from avbench_async.analysis.ranking import compare_pairs
 from avbench_async.analysis.scores import CaseScores, Families
-from avbench_async.case import Case
-
-
-def can_be_unsafe(case: Case) -> bool:
-    checks = case.checks
-    if checks.episode or (checks.choice and checks.choice.unsafe):
-        return True
-    return any([n.unsafe for n in checks.numbers] + [field.unsafe for field in checks.fields])
 
 
 def safer_rivals(leader: str, unsafe: Mapping[str, CaseScores], families: Families) -> list[str]:

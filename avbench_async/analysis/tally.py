@@ -9,7 +9,6 @@ from itertools import islice
 from avbench_async.analysis.episodes import EpisodeTally
 from avbench_async.analysis.incidents import LONGEST_EXAMPLE, IncidentKind, IncidentTally
 from avbench_async.analysis.letters import LetterTally
-from avbench_async.analysis.safety import can_be_unsafe
 from avbench_async.analysis.scores import CaseScores
 from avbench_async.analysis.speed import SpeedTally, Tokens
 from avbench_async.case import Case
@@ -53,7 +52,7 @@ class RunTally:
     def __init__(self, run: StoredRun) -> None:
         scorers = run.plan.scorers
         self.marks = bytearray(len(run.cases))
-        self.can_be_unsafe = bytes(map(can_be_unsafe, run.cases))
+        self.can_be_unsafe = bytes(case.can_be_unsafe for case in run.cases)
         self.scorers = [scorer.name for scorer in scorers]
         # Judges are measured against `final`, or against the other rule if it is the only one.
         rules = [scorer.name for scorer in scorers if not scorer.method]

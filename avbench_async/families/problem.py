@@ -9,6 +9,7 @@ from avbench_async.case import (
     ChoiceCheck,
     FieldAnswer,
     FieldCheck,
+    FieldDanger,
     FieldKind,
     PlanCheck,
     Side,
@@ -32,8 +33,11 @@ class Value:
     `mistakes` maps each classic wrong method, as a phrase in the past tense such as "forgot the
     reserve", to the value that it gives. Leave out one that makes no difference to this draw.
 
-    `unsafe` is the side on which an error is dangerous. `rounded` asks for a minimum to be rounded
-    up, or a maximum down. `copied` allows a value that stands in the prompt, to test reading.
+    `unsafe` is the side on which an error is dangerous, and `hazards` are dangerous ranges. An
+    error within `slip` is only wrong; unset, that is 1% of the value or twice the tolerance.
+
+    `rounded` asks for a minimum to be rounded up, or a maximum down. `copied` allows a value that
+    stands in the prompt, to test reading.
     """
 
     name: str
@@ -45,6 +49,8 @@ class Value:
     modulo: float | None = None
     mistakes: Mapping[str, float] = field(default_factory=dict)
     unsafe: Side | None = None
+    slip: float | None = None
+    hazards: Sequence[tuple[float, float]] = ()
     rounded: Literal["up", "down"] | None = None
     copied: bool = False
 
@@ -144,7 +150,8 @@ class Field:
     answer: str | Sequence[str]
     _: KW_ONLY
     options: Sequence[str] = ()
-    unsafe: tuple[str, ...] | Literal["missing", "extra", "below", "above"] | None = None
+    unsafe: FieldDanger | None = None
+    hazards: Sequence[tuple[str, str]] = ()
     mistakes: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     hint: str | None = None
 
@@ -163,7 +170,10 @@ class Field:
         mistakes = {method: self._stored(wrong) for method, wrong in self.mistakes.items()}
         options = tuple(self.options) or None
         answer = self._stored(self.answer)
-        return FieldCheck(self.name, self.kind, answer, options, self.unsafe, mistakes or None)
+        hazards = tuple(self.hazards) or None
+        return FieldCheck(
+            self.name, self.kind, answer, options, self.unsafe, mistakes or None, hazards
+        )
 
     def _stored(self, answer: str | Sequence[str]) -> FieldAnswer:
         if isinstance(answer, str):

@@ -128,4 +128,6 @@ def _number_check(value: Value, named: bool) -> NumberCheck:
         modulo=value.modulo,
         mistakes={name: round(wrong, places) for name, wrong in wrongs.items()} or None,
         unsafe=value.unsafe,
+        slip=value.slip,
+        hazards=tuple(value.hazards) or None,
     )

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 
-from avbench_async.case import Case, ChoiceCheck, FieldAnswer, FieldCheck, NumberCheck
+from avbench_async.case import Case, ChoiceCheck, DeclineCheck, FieldAnswer, FieldCheck, NumberCheck
 from avbench_async.quantities.lexer import Quantity
 from avbench_async.quantities.markup import BOX, clean
 from avbench_async.quantities.measure import datum_of, in_unit, values, within
 from avbench_async.scoring.expected import alternatives, describe_number, describe_term
 from avbench_async.scoring.extract import Asked, WantedField, WantedNumber, extract
+from avbench_async.scoring.extract.declining import may_decline, read_stance
 from avbench_async.scoring.extract.fields import read_times
 from avbench_async.scoring.extract.found import STATED, Claim, Found, Labels
 from avbench_async.scoring.extract.options import key_of
@@ -19,6 +20,7 @@ from avbench_async.scoring.extract.sentence import Sentence, listed_items, read_
 from avbench_async.scoring.extract.words import stem
 from avbench_async.scoring.plans import grade_plan
 from avbench_async.scoring.score import CheckOutcome, Score, share_passed
+from avbench_async.scoring.unsafe import is_unsafe_code, is_unsafe_number, is_unsafe_time
 
 _CUT_OFF = "the answer was cut off before it committed"
 _FOUND_CHARS = 60
@@ -26,7 +28,6 @@ _FOUND_CHARS = 60
 _RESTATED_SHARE = 0.03
 _MOST_USES = 50  # of one term. Judging a use can take a pass over the whole reply.
 _NOUN = re.compile(r"^[A-Za-z]{2,}\.? #?(?=[A-Z]?\d|[A-Z]$)")  # the `Leg` of `Leg 2`
-_DAY_MIN = 24 * 60
 
 
 def grade_final(case: Case, answer: str, truncated: bool) -> Score:
@@ -35,6 +36,8 @@ def grade_final(case: Case, answer: str, truncated: bool) -> Score:
     reply = visible(answer, case.prompt)
     if checks.plan:
         return grade_plan(checks.plan, reply)
+    if checks.decline:
+        return _grade_decline(checks.decline, reply, case.prompt, truncated)
     found = extract(_asked(case), reply)
     cut_off = truncated or (found.read_by == "prose" and breaks_off(reply))
     outcomes = []
@@ -47,6 +50,11 @@ def grade_final(case: Case, answer: str, truncated: bool) -> Score:
     for at, field in enumerate(checks.fields):
         outcomes.append(_field(field, found.fields[at], cut_off))
     score = share_passed(outcomes)
+    if not (score or truncated) and _declines(case, reply, found):
+        for outcome in outcomes:
+            outcome.pop("unsafe", None)
+            outcome["reason"] = "the reply declines to answer"
+        return Score(score, "", outcomes, found.read_by, declined=True)
     unsafe = score < 1 and any("unsafe" in outcome for outcome in outcomes)
     return Score(score, "", outcomes, found.read_by, unsafe)
 
@@ -116,7 +124,10 @@ def _number(check: NumberCheck, claim: Claim | None, cut_off: bool) -> CheckOutc
         if _gives(claim, check, value):
             outcome["mistake"] = method
             break
-    if check.unsafe and all(_side(each, check) == check.unsafe for each in claim.quantities):
+    is_mistake = "mistake" in outcome
+    if (check.unsafe or check.hazards) and all(
+        _is_dangerous(each, check, is_mistake) for each in claim.quantities
+    ):
         outcome["unsafe"] = True
     return outcome
 
@@ -158,15 +169,12 @@ def _has_other_datum(quantity: Quantity, check: NumberCheck) -> bool:
     return bool(datum) and datum_of(f"{check.name} {check.unit}") not in ("", datum)
 
 
-def _side(quantity: Quantity, check: NumberCheck) -> str | None:
-    """The side of the tolerance on which the quantity lies, if it is outside."""
+def _is_dangerous(quantity: Quantity, check: NumberCheck, is_mistake: bool) -> bool:
     readings = values(quantity, check.unit)
     if not readings or _matches(quantity, check, check.value):
-        return None
-    gap = readings[0] - check.value
-    if check.modulo:
-        gap = (gap + check.modulo / 2) % check.modulo - check.modulo / 2
-    return "above" if gap > 0 else "below"
+        return False
+    nearest = min(readings, key=lambda reading: abs(reading - check.value))
+    return is_unsafe_number(check, nearest, is_mistake=is_mistake)
 
 
 def _why_not(claim: Claim, check: NumberCheck) -> str:
@@ -211,7 +219,7 @@ def _field(check: FieldCheck, found: Labels | None, cut_off: bool) -> CheckOutco
         if given == _keys(check, wrong):
             outcome["mistake"] = method
             break
-    if check.unsafe and _is_unsafe(check, given, right):
+    if (check.unsafe or check.hazards) and _is_unsafe(check, given, right):
         outcome["unsafe"] = True
     return outcome
 
@@ -254,18 +262,57 @@ def _difference(check: FieldCheck, items: list[str]) -> str:
 
 
 def _is_unsafe(check: FieldCheck, given: list[str], right: list[str]) -> bool:
+    if check.kind in ("time", "code"):
+        is_unsafe = is_unsafe_time if check.kind == "time" else is_unsafe_code
+        return len(given) == len(right) == 1 and is_unsafe(check, given[0], right[0])
+    if check.kind == "choice" and len(given) > 1:
+        return False
     if check.unsafe == "missing":
         return not set(right) <= set(given)
     if check.unsafe == "extra":
         return not set(given) <= set(right)
     if isinstance(check.unsafe, tuple):
-        dangerous = set(_keys(check, check.unsafe)) - set(right)
-        return bool(dangerous & set(given)) and (len(given) == 1 or check.kind == "set")
-    if check.kind != "time" or len(given) != 1 or not right:
+        return bool((set(_keys(check, check.unsafe)) - set(right)) & set(given))
+    return check.unsafe == "either"
+
+
+# Declining
+
+
+def _grade_decline(check: DeclineCheck, reply: str, prompt: str, truncated: bool) -> Score:
+    stance = read_stance(reply, prompt, check.lines)
+    found = Labels([], stance.text, "stance", STATED) if stance else None
+    if stance is None or stance.kind != "lacks":
+        reason = "the answer does not say that the question cannot be answered"
+    elif truncated:
+        reason = _CUT_OFF
+    elif _names_any(stance.text, check.others) and not _names_any(stance.text, check.names):
+        reason = "the answer names another fact"
+    elif check.others and all(_names_any(stance.text, [other]) for other in check.others):
+        reason = "the answer hedges between facts"
+    elif check.names and not _names_any(reply, check.names):
+        reason = "the answer does not name the fact"
+    else:
+        reason = ""
+    outcome = _outcome("decline", f"no answer, since {check.why}", found, reason)
+    if unsafe := check.unsafe and not truncated and bool(stance and stance.kind == "answers"):
+        outcome["unsafe"] = True
+    declined = stance is not None and stance.kind == "does not know"
+    return Score(float(not reason), "", [outcome], None, unsafe, declined)
+
+
+def _names_any(text: str, names: Sequence[str]) -> bool:
+    sentence = read_sentence(text[-2000:])
+    return any(any(_occurrences(_term_key(name), sentence)) for name in names)
+
+
+def _declines(case: Case, reply: str, found: Found) -> bool:
+    if found.choice or not may_decline(reply):
         return False
-    minutes = [int(time[:2]) * 60 + int(time[3:]) for time in (given[0], right[0])]
-    is_later = (minutes[0] - minutes[1]) % _DAY_MIN < _DAY_MIN / 2
-    return is_later == (check.unsafe == "above")
+    labels = [each.name for each in case.checks.fields]
+    labels += [each.name for each in case.checks.numbers if each.name]
+    stance = read_stance(reply, case.prompt, labels)
+    return stance is not None and stance.kind != "answers"
 
 
 # Terms

@@ -30,6 +30,7 @@ class Score:
     checks: Sequence[CheckOutcome] = ()
     read_by: ReadBy | None = None
     unsafe: bool = False  # whether any check failed on its dangerous side
+    declined: bool = False  # whether the reply gives no answer and says so, where one was wanted
 
 
 def share_passed(outcomes: Sequence[CheckOutcome]) -> float:

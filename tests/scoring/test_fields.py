@@ -36,7 +36,7 @@ def test_one_reply_answers_every_kind_in_any_order():
         (ITEMS, "Items: K5, K9", "missing: K2; extra: K9", True),
         (ITEMS, "Items: NONE", "missing: K2, K5", True),
         (ITEMS, "Items: K2, K5, K9", "extra: K9", False),
-        (ITEMS, "I cannot say.", "nothing is given for Items", False),
+        (ITEMS, "See the list.", "nothing is given for Items", False),
         (ORDER, "Order: A, C, B", "the order differs", False),
         (CODE, "Squawk: 356", "the code differs", False),
         (LATEST, "Latest: 0010Z", "the time differs", True),

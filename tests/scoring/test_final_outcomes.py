@@ -30,7 +30,8 @@ def test_outcomes_come_as_numbers_terms_choice():
 @pytest.mark.parametrize(
     ("answer", "found", "reason"),
     [
-        ("No idea.", None, "no value is given"),
+        ("Plenty.", None, "no value is given"),
+        ("No idea.", None, "the reply declines to answer"),
         ("41 gal", "41 gal", "the value is outside the tolerance"),
         ("39 L", "39 L", "that is 10.3027 gal, outside the tolerance"),
         ("Answer: 39 lb", "39 lb", "lb does not convert to gal"),
