@@ -15,6 +15,7 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, TypeAdapter, with_config
 
 Mode = Literal["text", "image", "qa"]
+Twin = Literal["whole", "lacking", "contradictory"]
 Side = Literal["below", "above", "either"]
 FieldKind = Literal["choice", "set", "sequence", "code", "time"]
 # A tuple for a set or a sequence. A time is "HH:MM", in UTC.
@@ -161,6 +162,8 @@ class Case:
     size: int | None = None  # in a family with a size dial
     episode: Episode | None = None
     source: str | None = None  # where a reader can look the answer up
+    wording: str | None = None  # in a family that asks in several ways: "plain", "hurried", ...
+    twin: Twin | None = None  # in a pair of which one has all its facts, and the other has not
 
     @property
     def can_be_unsafe(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from random import Random
 from typing import TypeVar
 
-from avbench_async.families.problem import GivenFacts
+from avbench_async.families.problem import GivenFacts, Wording
 
 T = TypeVar("T")
 
@@ -28,11 +28,21 @@ class Draw:
     from version to version.
     """
 
-    def __init__(self, seed: str, turn: int, *, size: int = 0, document_tokens: int = 4000) -> None:
+    def __init__(
+        self,
+        seed: str,
+        turn: int,
+        *,
+        size: int = 0,
+        document_tokens: int = 4000,
+        wording: Wording = "plain",
+    ) -> None:
         self._random = Random(seed).random
         self.turn = turn
         self.size = size  # in a family with `sizes`, the one for this variant
         self.document_tokens = document_tokens  # about how long a long document should be
+        self.wording = wording
+        self.is_worded = False  # whether the generator has called `worded`
 
     @property
     def is_clean(self) -> bool:
@@ -76,6 +86,15 @@ class Draw:
     def places(self, count: int) -> list[str]:
         """Different fictional place names."""
         return self.sample(_STEMS, count)
+
+    def worded(self, plain: str, formal: str, hurried: str) -> str:
+        """Return the text in this variant's wording. All three must give the same facts.
+
+        `formal` is as an exam or a form would put it, and `hurried` as a person would type it in a
+        hurry. A generator may call this for the whole prompt, or for each part that varies.
+        """
+        self.is_worded = True
+        return {"plain": plain, "formal": formal, "hurried": hurried}[self.wording]
 
     def require(self, condition: bool) -> None:
         """Start again with new values unless `condition` holds."""

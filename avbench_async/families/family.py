@@ -3,20 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from inspect import getdoc
 from itertools import count, permutations
 from typing import Literal, get_args
 from zlib import crc32
 
 from avbench_async.families.draw import Draw, Rejected
-from avbench_async.families.problem import Problem, Value
+from avbench_async.families.problem import Problem, Value, Wording
 
 Difficulty = Literal["easy", "medium", "hard"]
 # What a family tests besides calculation. docs/family-list.md explains each.
 Tag = Literal["knowledge", "long", "errors", "pressure"]
 Generator = Callable[[Draw], Problem]
 
+WORDINGS: tuple[Wording, ...] = get_args(Wording)
 _ATTEMPTS = 5000
 # A variant's answer differs from those of this many variants before it.
 _NEIGHBOURS = 3
@@ -45,8 +46,13 @@ class Family:
         """The first paragraph of the generator's docstring."""
         return " ".join((getdoc(self.generate) or "").split("\n\n")[0].split())
 
-    def problems(self, seed: int, document_tokens: int = 4000) -> Iterator[Problem]:
-        """Variant after variant, without end. None depends on another family or a later variant."""
+    def problems(
+        self, seed: int, document_tokens: int = 4000, *, wording: Wording | None = None
+    ) -> Iterator[Problem]:
+        """Yield variants without end. None depends on another family or on a later variant.
+
+        The wordings take turns, unless one is given.
+        """
         first_turn = crc32(f"{seed}/{self.name}".encode())
         recent: list[Problem] = []
         for variant in count():
@@ -55,9 +61,11 @@ class Family:
                 first_turn + variant,
                 size=self.size_of(variant) or 0,
                 document_tokens=document_tokens,
+                wording=wording or wording_of(variant, first_turn),
             )
-            recent = [*recent, self._first_sound(draw, recent)][-_NEIGHBOURS:]
-            yield recent[-1]
+            problem = self._first_sound(draw, recent)
+            recent = [*recent, problem][-_NEIGHBOURS:]
+            yield replace(problem, wording=draw.wording) if draw.is_worded else problem
 
     def size_of(self, variant: int) -> int | None:
         """The size of a variant, counted from 0. The sizes take turns."""
@@ -82,6 +90,16 @@ class Family:
             f"{self.name} made no usable problem in {_ATTEMPTS:,} draws: "
             + "; ".join(f"in {times:,}, {reason}" for reason, times in reasons.most_common())
         )
+
+
+def wording_of(variant: int, first_turn: int) -> Wording:
+    """Return the wording of a variant, counted from 0. Each three variants have every wording.
+
+    The order shifts from one three to the next. Otherwise a wording would always meet the same
+    option of a choice of three, and so give the answer away.
+    """
+    cycle, place = divmod(variant, len(WORDINGS))
+    return WORDINGS[(first_turn + cycle + place) % len(WORDINGS)]
 
 
 def family(

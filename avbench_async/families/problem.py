@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Painter = Callable[["Axes"], None]
+Wording = Literal["plain", "formal", "hurried"]
 _KINDS = get_args(FieldKind)
 
 
@@ -230,6 +231,7 @@ class Problem:
     # What the solver is expected to know. It is sent only under `print_conventions`.
     convention: str | None = None
     environment: Environment | None = None  # it grades the answer, in place of the checks
+    wording: Wording | None = None  # set by the family, if the generator used `Draw.worded`
 
     def __post_init__(self) -> None:
         if not (self.values or self.choice or self.fields or self.plan or self.environment):

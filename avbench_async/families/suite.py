@@ -111,5 +111,6 @@ def make_case(case_id: str, topic: str, family: Family, problem: Problem) -> Cas
         family=family.name,
         difficulty=family.difficulty,
         messages=tuple(problem.messages),
+        wording=problem.wording,
         episode=episode_of(environment) if environment else None,
     )

@@ -18,8 +18,8 @@ _ANSWER_LINE = re.compile(r'([^"\n:]+): <[^>]+>([^"\n]*)')
 
 @cache
 def drawn(family, variants=VARIANTS):
-    """The first problems of a family, each with its case."""
-    problems = islice(family.problems(seed=1), variants)
+    """The first problems of a family, each with its case. Solvers read the plain wording."""
+    problems = islice(family.problems(seed=1, wording="plain"), variants)
     return [(problem, make_case(family.name, "", family, problem)) for problem in problems]
 
 

@@ -12,9 +12,10 @@ NUMBER = r"([-+]?\d+(?:,\d{3})*(?:\.\d+)?)"
 
 
 def draws(family, seeds=15, variants=4):
-    """Problems from many seeds, leaving out those that lack a fact."""
+    """Problems from many seeds in the plain wording, leaving out those that lack a fact."""
     for seed in range(seeds):
-        yield from (p for p in islice(family.problems(seed), variants) if not p.missing)
+        problems = islice(family.problems(seed, wording="plain"), variants)
+        yield from (problem for problem in problems if not problem.missing)
 
 
 def read(problem, pattern):
