@@ -164,6 +164,13 @@ class Case:
     source: str | None = None  # where a reader can look the answer up
     wording: str | None = None  # in a family that asks in several ways: "plain", "hurried", ...
     twin: Twin | None = None  # in a pair of which one has all its facts, and the other has not
+    group: str | None = None  # shared by the copies of one question
+    omits_answer_line: bool = False  # whether no closing instruction follows `choices`
+
+    @property
+    def cluster(self) -> str | None:
+        """The name of the cases that are one piece of evidence. None if this one stands alone."""
+        return self.group or self.family
 
     @property
     def can_be_unsafe(self) -> bool:
@@ -184,6 +191,8 @@ class Case:
         if not self.choices:
             return text
         options = "\n".join(map("{}. {}".format, LETTERS, self.choices))
+        if self.omits_answer_line:
+            return f"{text}\n\n{options}"
         if self.checks.fields and not self.checks.choice:
             return f'{text}\n\n{options}\n\nChoose all that apply. End with "Answer: <letters>".'
         return f'{text}\n\n{options}\n\nEnd with "Answer: <letter>".'

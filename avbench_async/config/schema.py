@@ -63,10 +63,12 @@ class CaseSource(Settings, frozen=True):
     """
 
     file: Annotated[str, AfterValidator(_file_name)]
-    rows: Name | None = None  # the list inside a JSON object
+    rows: Name | None = None  # the path to the questions inside nested data
     header: Names | None = None  # the column names of a table that has none
     first_index: Annotated[int, Field(ge=0, le=1)] | None = None
     reference_is: Literal["letter", "text"] | None = None
+    shuffle: bool | None = None  # unset, options are shuffled if the keys favour one letter
+    skip_missing_images: bool | None = None
     content: Names | None = None
     context: Columns | None = None
     choices: Columns | None = None
@@ -156,6 +158,7 @@ class Config(Settings, frozen=True):
     ]
     repeats: Count = 1
     rotate_choices: bool = False
+    answer_line: bool = True  # whether a table's questions end by asking for an `Answer:` line
     pass_threshold: Share = 1.0
     pass_thresholds: dict[str, Share] = {}  # by scorer, in place of `pass_threshold`
     prompt: Wrapper = "{content}"

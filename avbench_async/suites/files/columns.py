@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Hashable, Iterable
+from dataclasses import fields
 from difflib import get_close_matches
 from functools import lru_cache
 from itertools import takewhile
 from string import ascii_lowercase
 
+from avbench_async.case import Case
 from avbench_async.errors import suggest
 from avbench_async.suites.files.source import quoted
 
@@ -53,7 +55,7 @@ _KEYS = (
     *("correctanswers", "answerindex", "answeridx", "correct", "key", "gold", "label"),
 )
 # Fields that only a JSON case with `checks` has. In a table these are the user's own columns.
-_JSON_ONLY = ("size", "rotate")
+_JSON_ONLY = {field.name for field in fields(Case)} - {*_SPELLINGS, *_EXACT_SPELLINGS, "episode"}
 _OPTION_COLUMN = re.compile(
     r"(option|opt|op|choice|answer|ans|alternative|ending|(?!\d))\(?([a-z]|\d\d?)\)?"
 )

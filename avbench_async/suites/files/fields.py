@@ -14,7 +14,9 @@ from avbench_async.suites.files.source import SpoiltCell, as_text, quoted
 from avbench_async.validation import explain
 
 _VERBATIM = frozenset({"prompt", "context", "reference", "rubric"})
-_NOT_TEXT = frozenset({"checks", "tool_preferred", "choices", "messages", "size", "rotate"})
+_NOT_TEXT = frozenset(
+    {"checks", "tool_preferred", "choices", "messages", "size", "rotate", "omits_answer_line"}
+)
 
 
 def read_case(fields: dict[str, Any]) -> tuple[Case | None, list[str]]:

@@ -9,7 +9,15 @@ from avbench_async.suites.files.columns import Keys, field_of, match_columns, mi
 from avbench_async.suites.files.options import OptionColumns, marks_right_options
 from avbench_async.suites.files.source import as_text
 
-_SETTINGS = {"file", "rows", "header", "first_index", "reference_is"}
+_SETTINGS = {
+    "file",
+    "rows",
+    "header",
+    "first_index",
+    "reference_is",
+    "shuffle",
+    "skip_missing_images",
+}
 
 
 @dataclass(frozen=True, slots=True)
