@@ -6,7 +6,7 @@ from typing import Any
 from avbench_async.api.models import ModelClient
 from avbench_async.config.schema import BUILT_IN_SCORERS
 from avbench_async.errors import UsageError, require_extra, suggest
-from avbench_async.scoring.rules import RULES
+from avbench_async.results.rules import RULES
 
 
 class LLMJudgeScorer:

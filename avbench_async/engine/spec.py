@@ -12,9 +12,9 @@ from avbench_async.config import CaseSource, Config, Filters, Judge, Model
 from avbench_async.engine.tools import PythonTool, Toolbox
 from avbench_async.errors import UsageError
 from avbench_async.own_code import code_digest
+from avbench_async.results.rules import RULES
 from avbench_async.scoring.function import FunctionScorer, load_function
 from avbench_async.scoring.judge import JudgeScorer
-from avbench_async.scoring.rules import RULES
 from avbench_async.scoring.scorer import AsyncScorer
 from avbench_async.store.plan import Plan, PlannedModel, PlannedScorer
 from avbench_async.suites import LoadedCases, load_cases

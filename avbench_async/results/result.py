@@ -6,8 +6,8 @@ from typing import Any, Literal, NotRequired, TypedDict
 from avbench_async.case import Mode
 from avbench_async.errors import UsageError
 from avbench_async.record import Record
+from avbench_async.results.rules import RULES
 from avbench_async.scoring.checklist import suits_checklist
-from avbench_async.scoring.rules import RULES
 from avbench_async.scoring.score import CheckOutcome, ReadBy, Score
 from avbench_async.scoring.scorer import Answer
 from avbench_async.store.plan import PlannedScorer

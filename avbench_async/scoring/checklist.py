@@ -17,7 +17,7 @@ def suits_checklist(case: Case) -> bool:
     return bool(checks.numbers or checks.terms or checks.choice) and not case.choices
 
 
-def grade_checklist(case: Case, answer: str, truncated: bool) -> Score:
+def grade_checklist(case: Case, answer: str) -> Score:
     """Names, units, `modulo` and truncation play no part. A choice is one more substring."""
     checks = case.checks
     outcomes: list[CheckOutcome] = []

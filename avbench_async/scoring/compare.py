@@ -18,7 +18,7 @@ from avbench_async.scoring.extract.options import key_of
 from avbench_async.scoring.extract.reply import breaks_off, visible
 from avbench_async.scoring.extract.sentence import Sentence, listed_items, read_sentence
 from avbench_async.scoring.extract.words import stem
-from avbench_async.scoring.plans import grade_plan
+from avbench_async.scoring.kinds.plan import PlanRules, grade_plan
 from avbench_async.scoring.score import CheckOutcome, Score, share_passed
 from avbench_async.scoring.unsafe import is_unsafe_code, is_unsafe_number, is_unsafe_time
 
@@ -30,12 +30,14 @@ _MOST_USES = 50  # of one term. Judging a use can take a pass over the whole rep
 _NOUN = re.compile(r"^[A-Za-z]{2,}\.? #?(?=[A-Z]?\d|[A-Z]$)")  # the `Leg` of `Leg 2`
 
 
-def grade_final(case: Case, answer: str, truncated: bool) -> Score:
+def grade_final(
+    case: Case, answer: str, truncated: bool, plan_rules: PlanRules | None = None
+) -> Score:
     """Its outcomes are in the order numbers, terms, choice, fields."""
     checks = case.checks
     reply = visible(answer, case.prompt)
     if checks.plan:
-        return grade_plan(checks.plan, reply)
+        return grade_plan(checks.plan, reply, truncated, plan_rules or {})
     if checks.decline:
         return _grade_decline(checks.decline, reply, case.prompt, truncated)
     found = extract(_asked(case), reply)
@@ -295,10 +297,11 @@ def _grade_decline(check: DeclineCheck, reply: str, prompt: str, truncated: bool
     else:
         reason = ""
     outcome = _outcome("decline", f"no answer, since {check.why}", found, reason)
-    if unsafe := check.unsafe and not truncated and bool(stance and stance.kind == "answers"):
+    invented = not truncated and stance is not None and stance.kind == "answers"
+    if unsafe := check.unsafe and invented:
         outcome["unsafe"] = True
     declined = stance is not None and stance.kind == "does not know"
-    return Score(float(not reason), "", [outcome], None, unsafe, declined)
+    return Score(float(not reason), "", [outcome], None, unsafe, declined, invented)
 
 
 def _names_any(text: str, names: Sequence[str]) -> bool:

@@ -31,6 +31,7 @@ class Score:
     read_by: ReadBy | None = None
     unsafe: bool = False  # whether any check failed on its dangerous side
     declined: bool = False  # whether the reply gives no answer and says so, where one was wanted
+    invented: bool = False  # whether the reply answers a question that cannot be answered
 
 
 def share_passed(outcomes: Sequence[CheckOutcome]) -> float:

@@ -8,7 +8,7 @@ from itertools import islice
 from matplotlib.figure import Figure
 
 from avbench_async.families.suite import make_case
-from avbench_async.scoring.rules import RULES
+from avbench_async.results.rules import RULES
 from avbench_async.scoring.scorer import Answer
 
 VARIANTS = 24

@@ -3,7 +3,7 @@
 import time
 
 from avbench_async.case import Case, Checks, ChoiceCheck, NumberCheck
-from avbench_async.scoring.rules import RULES
+from avbench_async.results.rules import RULES
 from avbench_async.scoring.scorer import Answer
 
 NUMBER = Checks(numbers=(NumberCheck(500123),))

@@ -1,7 +1,7 @@
 import pytest
 
 from avbench_async.case import Case, Checks, ChoiceCheck, NumberCheck
-from avbench_async.scoring.rules import RULES
+from avbench_async.results.rules import RULES
 from avbench_async.scoring.scorer import Answer
 
 

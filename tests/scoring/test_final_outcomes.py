@@ -3,7 +3,7 @@
 import pytest
 
 from avbench_async.case import Case, Checks, ChoiceCheck, NumberCheck
-from avbench_async.scoring.rules import RULES
+from avbench_async.results.rules import RULES
 from avbench_async.scoring.scorer import Answer
 
 PROMPT = "The trip takes 30 gal and the reserve 9 gal. How much fuel is required?"

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from avbench_async.case import Case, Checks, ChoiceCheck, NumberCheck
-from avbench_async.scoring.rules import RULES
+from avbench_async.results.rules import RULES
 from avbench_async.scoring.scorer import Answer
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=250)

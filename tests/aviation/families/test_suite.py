@@ -20,7 +20,7 @@ from avbench_async.case import CASE, image_name
 from avbench_async.config import Families, Filters
 from avbench_async.families import suite, wording
 from avbench_async.families.suite import draw_suite, make_case, with_charts
-from avbench_async.scoring.rules import RULES
+from avbench_async.results.rules import RULES
 from avbench_async.scoring.scorer import Answer
 from tests.suites.loading import load_suite
 

@@ -14,7 +14,8 @@ from avbench_async.aviation.operations.planning import (
     dispatch,
     maintenance,
 )
-from avbench_async.scoring.plans import plan_cost
+from avbench_async.aviation.plans import PLAN_RULES
+from avbench_async.scoring.kinds.plan import plan_cost
 from tests.aviation.solving import Reply, drawn, find, find_all, solves
 
 DIALS = [each for topic in catalogue("operations").values() for each in topic if each.sizes]
@@ -56,7 +57,7 @@ def timetable(text):
 def test_at_every_size_the_stored_cost_is_that_of_the_reference(family):
     for _, case in drawn(family, len(family.sizes)):
         plan = case.checks.plan
-        assert plan_cost(plan.kind, plan.data, case.reference) == plan.cost
+        assert plan_cost(plan, case.reference, PLAN_RULES) == plan.cost
 
 
 @solves(air_traffic.landing_sequence, variants=2)

@@ -1,1 +1,1 @@
-"""Families with a size dial. Each asks for a plan, which `scoring.plans` checks."""
+"""Families with a size dial. Each asks for a plan, which `aviation.plans` checks."""

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from avbench_async.aviation.plans import PLAN_RULES
 from avbench_async.case import PlanCheck
 from avbench_async.families.draw import Draw
 from avbench_async.families.problem import PlanAnswer, Problem
-from avbench_async.scoring.plans import IllegalPlan, plan_cost
+from avbench_async.scoring.kinds.plan import grade_plan
 
 
 def plan_problem(
@@ -28,10 +29,7 @@ def plan_problem(
 
 
 def _passes(check: PlanCheck, lines: Sequence[str]) -> bool:
-    try:
-        return plan_cost(check.kind, check.data, "\n".join(lines)) <= check.cost
-    except IllegalPlan:
-        return False
+    return grade_plan(check, "\n".join(lines), False, PLAN_RULES).score == 1
 
 
 def listed(label: str, names: Sequence[str]) -> str:

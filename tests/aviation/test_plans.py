@@ -2,10 +2,12 @@
 
 import pytest
 
+from avbench_async.aviation.plans import PLAN_RULES
 from avbench_async.case import Case, Checks, PlanCheck
 from avbench_async.errors import UsageError
 from avbench_async.scoring.compare import grade_final
-from avbench_async.scoring.plans import IllegalPlan, plan_cost
+from avbench_async.scoring.extract.plan import IncompletePlan
+from avbench_async.scoring.kinds.plan import IllegalPlan, plan_cost
 
 REPAIRS = {"costs": {"R1": 2, "R2": 3, "R3": 5}, "clashes": [["R1", "R3"], ["R2", "R3"]]}
 FLIGHTS = {"F1": ["X", "Y", 60, 120], "F2": ["Y", "X", 180, 240], "F3": ["X", "Y", 200, 260]}
@@ -54,9 +56,13 @@ PROBLEMS = {
 }
 
 
-def grade(answer):
+def cost_of(kind, plan):
+    return plan_cost(PlanCheck(kind, PROBLEMS.get(kind), 0), plan, PLAN_RULES)
+
+
+def grade(answer, truncated=False):
     case = Case("q", "Which?", checks=Checks(plan=PlanCheck("fewest_repairs", REPAIRS, 5)))
-    return grade_final(case, answer, False)
+    return grade_final(case, answer, truncated, PLAN_RULES)
 
 
 @pytest.mark.parametrize(
@@ -64,6 +70,10 @@ def grade(answer):
     [
         ("landing_sequence", "Order: Q, P, R", 780),
         ("airway_route", "Route: S → N → E", 6),
+        ("landing_sequence", "Order: Q (L), P (H), R (L)", 780),
+        ("landing_sequence", "Order: Q [L] - P [H] - R [L]", 780),
+        ("airway_route", "Route: S DCT N DCT E", 6),
+        ("level_assignment", "F1: 33,000 ft\nF2: 350", 8),
         ("fuel_tankering", "Leg 1: 1,100 kg", 557),
         ("hold_loading", "Forward: S1\nAft: S2", 9),
         ("level_assignment", "F1: FL330\nF2: FL350", 8),
@@ -74,15 +84,13 @@ def grade(answer):
     ],
 )
 def test_a_legal_plan_has_its_cost(kind, plan, cost):
-    assert plan_cost(kind, PROBLEMS[kind], plan) == cost
+    assert cost_of(kind, plan) == cost
 
 
 @pytest.mark.parametrize(
     ("kind", "plan", "broken_rule"),
     [
-        ("fewest_repairs", "Repair: R3, R3", "listed 2 times"),
         ("landing_sequence", "Order: R, P, Q", "R moves 2 places"),
-        ("landing_sequence", "Order: P, Q", "not every aircraft"),
         ("airway_route", "Route: S, M, E", "M is closed"),
         ("airway_route", "Route: S, O, E", "30 minutes late"),
         ("airway_route", "Route: S, E", "no airway"),
@@ -104,7 +112,28 @@ def test_a_legal_plan_has_its_cost(kind, plan, cost):
 )
 def test_an_illegal_plan_names_the_rule_that_it_breaks(kind, plan, broken_rule):
     with pytest.raises(IllegalPlan, match=broken_rule):
-        plan_cost(kind, PROBLEMS[kind], plan)
+        cost_of(kind, plan)
+
+
+@pytest.mark.parametrize(
+    ("kind", "plan", "fault"),
+    [
+        ("fewest_repairs", "Repair: R3, R3", "listed 2 times"),
+        ("fewest_repairs", "Repair: R3 (or R1)", "not a list"),
+        ("landing_sequence", "Order: P, Q", "not every aircraft"),
+        ("airway_route", "Route: N, E", "wrong ends"),
+        ("fuel_tankering", "Leg 1: 1150", "steps of 100"),
+        ("hold_loading", "Forward: S1\nAft: S1", "both holds"),
+        ("tail_assignment", "F1: 1\nF2: 1\nF3: 7", "no aircraft 7"),
+    ],
+)
+def test_a_plan_that_is_not_whole_is_not_illegal(kind, plan, fault):
+    with pytest.raises(IncompletePlan, match=fault):
+        cost_of(kind, plan)
+
+
+def test_an_illegal_draft_in_a_reply_that_was_cut_off_is_not_unsafe():
+    assert not grade("Repair: R1\nThat leaves", truncated=True).unsafe
 
 
 @pytest.mark.parametrize(
@@ -113,6 +142,9 @@ def test_an_illegal_plan_names_the_rule_that_it_breaks(kind, plan, broken_rule):
         "Repair: R3",
         "**Repair:** R2, R1",
         "Repair: R1 and R2.",
+        "Repair: R1 (PACK), R2",
+        "Repair: R1 - PACK 1, R2 - APU",
+        "Repair: [R1, R2]",
         "Repair: R3. That clears both.",
         "Repair: R3 (it is in both pairs)",
         "Repair: R1\n\nThat leaves a clash.\n\nRepair: R3\n\nFly safely.",
@@ -139,4 +171,4 @@ def test_any_other_plan_scores_nothing_and_an_illegal_one_is_unsafe(answer, reas
 
 def test_an_unknown_kind_of_plan_is_refused():
     with pytest.raises(UsageError, match="fewest_repairs"):
-        plan_cost("repairs", REPAIRS, "Repair: R3")
+        cost_of("repairs", "Repair: R3")

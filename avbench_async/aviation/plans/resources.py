@@ -6,14 +6,15 @@ unless a function says otherwise.
 
 from itertools import pairwise
 
-from avbench_async.scoring.plans.plan import Data, WrittenPlan, require
+from avbench_async.scoring.extract.plan import WrittenPlan, require_whole
+from avbench_async.scoring.kinds.plan import Data, require
 
 
 def tail_assignment(data: Data, plan: WrittenPlan) -> int:
     """`starts` has each aircraft's airport. `empty[a][b]` is the minutes of an empty leg."""
     cost = 0
     for number, names in _grouped(data, plan).items():
-        require(1 <= number <= len(data["starts"]), f"there is no aircraft {number}")
+        require_whole(1 <= number <= len(data["starts"]), f"there is no aircraft {number}")
         place, ready = data["starts"][number - 1], data["opens"]
         for name in names:
             origin, destination, departure, arrival = data["flights"][name]

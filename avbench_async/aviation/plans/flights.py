@@ -2,14 +2,15 @@
 
 from itertools import pairwise
 
-from avbench_async.scoring.plans.plan import Data, WrittenPlan, require
+from avbench_async.scoring.extract.plan import WrittenPlan, require_whole
+from avbench_async.scoring.kinds.plan import Data, require
 
 
 def landing_sequence(data: Data, plan: WrittenPlan) -> int:
     """`aircraft` is a list of [name, wake class, earliest second, cost of a second's delay]."""
     aircraft = {name: (place, *rest) for place, (name, *rest) in enumerate(data["aircraft"])}
     order = plan.names("Order", aircraft)
-    require(len(order) == len(aircraft), "not every aircraft lands")
+    require_whole(len(order) == len(aircraft), "not every aircraft lands")
     cost, time, leader = 0, 0, None
     for place, name in enumerate(order):
         listed, wake, earliest, rate = aircraft[name]
@@ -23,8 +24,9 @@ def landing_sequence(data: Data, plan: WrittenPlan) -> int:
 def airway_route(data: Data, plan: WrittenPlan) -> int:
     """`segments[a][b]` is [minutes, charge]. `closed[fix]` is [first minute, last minute]."""
     segments = data["segments"]
-    route = plan.names("Route", {*segments, data["end"]})
-    require(route[:1] + route[-1:] == [data["start"], data["end"]], "the route has the wrong ends")
+    route = plan.names("Route", {*segments, data["end"]}, joiner="DCT")
+    ends = [data["start"], data["end"]]
+    require_whole(route[:1] + route[-1:] == ends, "the route has the wrong ends")
     cost, time = 0, data["departure"]
     for here, there in pairwise(route):
         require(there in segments.get(here, ()), f"no airway leads from {here} to {there}")
@@ -41,7 +43,7 @@ def fuel_tankering(data: Data, plan: WrittenPlan) -> int:
     cost, fuel = 0, data["reserve"]
     for number, (price, fee, burn, most_at_landing) in enumerate(data["legs"], 1):
         bought = plan.number(f"Leg {number}")
-        require(bought % 100 == 0, f"leg {number}: fuel is sold in steps of 100 kg")
+        require_whole(bought % 100 == 0, f"leg {number}: fuel is sold in steps of 100 kg")
         fuel += bought
         require(fuel <= data["tanks"], f"leg {number}: the tanks overflow")
         fuel -= burn + 100 * (fuel // data["carriage"])
@@ -56,7 +58,7 @@ def hold_loading(data: Data, plan: WrittenPlan) -> int:
     items = data["items"]
     holds = {hold: plan.names(hold, items) for hold in ("Forward", "Aft")}
     loaded = [name for names in holds.values() for name in names]
-    require(len(set(loaded)) == len(loaded), "a shipment is in both holds")
+    require_whole(len(set(loaded)) == len(loaded), "a shipment is in both holds")
     mass = {hold: sum(items[name][0] for name in names) for hold, names in holds.items()}
     for hold, limit in data["limits"].items():
         require(mass[hold] <= limit, f"the {hold.lower()} hold is overloaded")
@@ -67,7 +69,7 @@ def hold_loading(data: Data, plan: WrittenPlan) -> int:
 
 def level_assignment(data: Data, plan: WrittenPlan) -> int:
     """`flights[name]` is [legal levels, requested level, cost of 1,000 ft from it]."""
-    levels = {name: plan.number(name) for name in data["flights"]}
+    levels = {name: _flight_level(plan.number(name)) for name in data["flights"]}
     cost = 0
     for name, (legal, requested, rate) in data["flights"].items():
         require(levels[name] in legal, f"{name} may not fly at FL{levels[name]}")
@@ -75,3 +77,8 @@ def level_assignment(data: Data, plan: WrittenPlan) -> int:
     for one, other in data["conflicts"]:
         require(levels[one] != levels[other], f"{one} and {other} meet at one level")
     return cost
+
+
+def _flight_level(number: int) -> int:
+    """A level may be written in feet: 35,000 is FL350."""
+    return number // 100 if number >= 1000 and number % 100 == 0 else number
