@@ -18,6 +18,7 @@ Cause = Literal[
     "denied",  # the key or the address is refused
     "refused",  # any other permanent refusal
     "unsupported",  # the model takes no images, or no tools
+    "unparsed",  # the server left a tool call as text
     "oversize",  # the reply passed the size limit
     "verdict",  # a scorer raised, or a judge's reply held no score
     "tool",  # the sandbox or the machine failed during a tool call

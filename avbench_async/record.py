@@ -4,6 +4,13 @@ from typing import Any, Literal, Required, TypedDict
 
 from pydantic import BaseModel
 
+# How a model spoiled its answer: it repeated itself, it wrote a tool call that the server could
+# not parse, or its own output filled the context.
+Spoiled = Literal["loop", "tool_call", "context"]
+# What cut an answer off: the user's `max_tokens`, the room that we give when that is not set, or
+# the limit on rounds of tool calls.
+CutBy = Literal["max_tokens", "room", "rounds"]
+
 
 class ModelInfo(BaseModel, frozen=True):
     """What a server says of a model. `None` means that it does not say."""
@@ -15,6 +22,8 @@ class ModelInfo(BaseModel, frozen=True):
     quantization: str | None = None
     context: int | None = None  # the tokens that one request may use, prompt and answer together
     architecture: str | None = None
+    always_thinks: bool = False  # it is known to be unable to stop, so "off" is its lowest level
+    has_template: bool | None = None  # whether it has a chat template
     dialect: str | None = None  # the row of `clients.dialects.DIALECTS` that it is asked by
     # The settings in each request, under the server's names, without the seed and `extra`.
     sent: dict[str, Any] = {}
@@ -57,7 +66,15 @@ class Record(TypedDict, total=False):
     asked_at: float  # its `at` in that folder
     answer: str
     reasoning: str
-    truncated: bool
+    truncated: bool  # it did not end by itself
+    spoiled: Spoiled  # such an answer is in the score, graded as it stands
+    # Only with `truncated`, and never with `spoiled`. With "room" the answer is outside the score.
+    # Formats 1 and 2 lack it, and were cut by the plan's `max_tokens` or by the rounds.
+    cut_by: CutBy
+    extended: bool  # a turn got more than the first 768 tokens, and may have used them
+    forced: bool  # we closed its thought, and made it answer
+    temperature: float  # only for a model that thinks
+    provider: str  # the host to which OpenRouter passed the request
     # With tools: the messages between the question and the answer, as `clients.Message`.
     exchange: list[dict[str, Any]]
     episode: EpisodeResult
@@ -69,6 +86,8 @@ class Record(TypedDict, total=False):
     first_token_s: float  # likewise
     generation_s: float  # the time spent on the output tokens
     load_s: float
+    # Only if the server gave its own times. `latency_s` and `first_token_s` then leave this out.
+    queue_s: float
 
     cause: str  # an `errors.Cause`, for an error or a skip
     error: str

@@ -7,11 +7,10 @@ from typing import Any, Literal
 from avbench_async.api.functions import function_tool
 from avbench_async.config import Endpoint, Generation
 from avbench_async.config.load import extra_problems, parse, validate
+from avbench_async.config.providers import PROVIDERS
 from avbench_async.config.schema import Python
 from avbench_async.engine.tools import Toolbox
 from avbench_async.errors import UsageError
-
-_PROVIDERS = ("ollama", "openai", "local")
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,8 +43,9 @@ def client(
     The arguments are those of an endpoint in bench.toml, and of its `[generation]` table.
     """
     provider, _, model = spec.partition(":")
-    if provider not in _PROVIDERS or not model:
-        raise UsageError(f"client({spec!r}): write ollama:, openai: or local: before the model.")
+    if provider not in PROVIDERS or not model:
+        *first, last = (f"{name}:" for name in PROVIDERS)
+        raise UsageError(f"client({spec!r}): write {', '.join(first)} or {last} before the model.")
     given = {
         "provider": provider,
         "base_url": base_url,

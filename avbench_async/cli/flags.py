@@ -32,8 +32,8 @@ _RUN_OPTIONS = [
     click.option("--model", "models", multiple=True, help="A model to ask, in place of BENCH."),
     click.option(
         "--provider",
-        type=click.Choice(["ollama", "openai", "local"], case_sensitive=False),
-        help="What serves --model.  [default: ollama]",
+        metavar="NAME",
+        help="What serves --model, such as openai or local.  [default: ollama]",
     ),
     click.option("--base-url", metavar="URL", help="Where --model is served."),
     click.option("--api-key-env", metavar="NAME", help="The variable with that server's key."),

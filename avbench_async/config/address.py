@@ -6,9 +6,9 @@ from contextlib import suppress
 from urllib.parse import urlsplit, urlunsplit
 
 from avbench_async.config.models import Endpoint
+from avbench_async.config.providers import PROVIDERS
 from avbench_async.errors import UsageError
 
-_OLLAMA_PORT = 11434
 _LONGEST_WORD = 15
 # What a server listens on, and so what OLLAMA_HOST often holds, is not always an address to call.
 _LISTENING = {None: "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -16,14 +16,14 @@ _LISTENING = {None: "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
 
 def base_url(endpoint: Endpoint) -> str:
     """The endpoint's full address: Ollama's root, or the part before `/chat/completions`."""
-    ollama = endpoint.provider == "ollama"
-    typed = endpoint.base_url or os.environ.get("OLLAMA_HOST" if ollama else "OPENAI_BASE_URL")
-    if not typed and not ollama:
+    provider = PROVIDERS[endpoint.provider]
+    typed = endpoint.base_url or os.environ.get(provider.address_variable or "")
+    if not (typed or provider.default_port):
         raise UsageError('base_url is missing. Give one, such as "http://localhost:8080/v1".')
     typed = (typed or "127.0.0.1").strip().strip("\"'")
     try:
         parts = urlsplit(typed if "://" in typed else f"//{typed}")
-        port = parts.port or (_OLLAMA_PORT if ollama and not parts.scheme else None)
+        port = parts.port or (None if parts.scheme else provider.default_port)
         host = _LISTENING.get(parts.hostname) or parts.hostname or ""
         if parts.scheme not in ("", "http", "https") or not re.fullmatch(r"[\w.:%-]+", host):
             raise ValueError(typed)
@@ -34,13 +34,14 @@ def base_url(endpoint: Endpoint) -> str:
     login = parts.netloc[: parts.netloc.rfind("@") + 1]
     place = login + (f"[{host}]" if ":" in host else host) + (f":{port}" if port else "")
     scheme = parts.scheme or ("https" if port == 443 else "http")
-    return urlunsplit((scheme, place, _path(parts.path.rstrip("/"), ollama), parts.query, ""))
+    path = _path(parts.path.rstrip("/"), endpoint.provider)
+    return urlunsplit((scheme, place, path, parts.query, ""))
 
 
-def _path(path: str, ollama: bool) -> str:
-    if ollama:
+def _path(path: str, provider: str) -> str:
+    if provider == "ollama":
         return re.sub(r"/(v1(/chat/completions)?|api(/chat|/generate)?)$", "", path)
-    if path.endswith("/chat/completions"):
+    if provider != "openai" or path.endswith("/chat/completions"):
         return path.removesuffix("/chat/completions")
     return path if re.search(r"/v\d|/openai/deployments/", path) else f"{path}/v1"
 

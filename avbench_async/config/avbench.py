@@ -7,7 +7,8 @@ from typing import Any
 from avbench_async.config.address import base_url
 from avbench_async.config.base import Count, Name, Settings
 from avbench_async.config.load import parse, read_text, validate
-from avbench_async.config.models import Endpoint, Provider
+from avbench_async.config.models import Endpoint, ProviderName
+from avbench_async.config.providers import PROVIDERS
 from avbench_async.config.schema import Config
 from avbench_async.errors import UsageError
 from avbench_async.text import well_formed
@@ -17,7 +18,7 @@ class Entry(Settings, frozen=True):
     """One model of a matrix."""
 
     model: Name
-    provider: Provider = "ollama"
+    provider: ProviderName = "ollama"
     name: Name | None = None
     base_url: Name | None = None
     api_key_env: Name | None = None
@@ -82,7 +83,7 @@ class Endpoints:
         """The name of the endpoint for `table`. Where two set a limit, the stricter holds."""
         provider = table["provider"]
         located = Endpoint(provider=provider, base_url=table.get("base_url"))
-        address = None if provider == "local" else base_url(located)
+        address = None if PROVIDERS[provider].is_embedded else base_url(located)
         twins = sum(known[0] == provider for known in self._names)
         name = self._names.setdefault(
             (provider, address, table.get("api_key_env")),

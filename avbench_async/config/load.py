@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from avbench_async.config.base import Settings
 from avbench_async.config.models import Endpoint, Generation, Model
+from avbench_async.config.providers import PROVIDERS
 from avbench_async.config.schema import Config, Judge
 from avbench_async.errors import UsageError, suggest
 from avbench_async.text import well_formed
@@ -28,15 +29,6 @@ _NOT_EXTRA = {
     "options": "generation.extra itself, a key for each option",
     **dict.fromkeys(("model", "tools"), "the model's own table"),
     **dict.fromkeys(("messages", "stream", "n", "truncate", "shift"), ""),
-}
-# By provider, the keys of an endpoint that it has no use for.
-_UNUSED_KEYS = {
-    "openai": ("threads",),
-    "ollama": ("threads", "dialect", "unlisted"),
-    "local": (
-        *("base_url", "api_key_env", "workers", "dialect", "unlisted"),
-        *("headers", "headers_env", "ca_file", "proxy"),
-    ),
 }
 _HOMES = {
     **dict.fromkeys(
@@ -136,7 +128,7 @@ def scorer_problems(config: Config, judged: list[str]) -> Iterator[str]:
 
 
 def _endpoint_problems(endpoint: Endpoint, config: Config) -> Iterator[str]:
-    for key in _UNUSED_KEYS[endpoint.provider]:
+    for key in PROVIDERS[endpoint.provider].unused_keys:
         if getattr(endpoint, key):
             yield f"{key}: has no meaning for the provider {endpoint.provider!r}. Remove it."
     if endpoint.workers and not config.cluster:

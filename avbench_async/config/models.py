@@ -1,12 +1,16 @@
 """The tables of bench.toml that describe servers and models."""
 
 import re
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import orjson
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
 from avbench_async.config.base import Count, Name, Names, Seed, Settings, Wrapper, listed, lower
+from avbench_async.config.providers import PROVIDERS
+
+FIRST_CAP = 768  # the tokens that a request starts with, as in AvBench
+THINKING_TEMPERATURE = 0.6  # greedy decoding makes a model that thinks repeat itself
 
 
 def _sendable(extra: dict[str, JsonValue]) -> dict[str, JsonValue]:
@@ -38,7 +42,10 @@ def _projector(value: object) -> object:
     return value
 
 
-Provider = Annotated[Literal["ollama", "openai", "local"], BeforeValidator(lower)]
+if TYPE_CHECKING:
+    ProviderName = str
+else:
+    ProviderName = Annotated[Literal[*PROVIDERS], BeforeValidator(lower)]
 DialectName = Literal[
     "generic",
     "ollama",
@@ -65,7 +72,7 @@ Headers = Annotated[dict[str, str], AfterValidator(_headers)]
 class Generation(Settings, frozen=True):
     """Settings that go to the server with each request."""
 
-    max_tokens: Count = 768
+    max_tokens: Count = FIRST_CAP
     think: Annotated[bool | Literal["low", "medium", "high"], BeforeValidator(_think)] = False
     temperature: Annotated[float, Field(ge=0)] = 0.0
     seed: Seed | None = None
@@ -85,7 +92,7 @@ class Generation(Settings, frozen=True):
 class Endpoint(Settings, frozen=True):
     """A server, how to reach it, and how many requests it may have at once."""
 
-    provider: Provider
+    provider: ProviderName
     base_url: Name | None = None
     concurrency: Annotated[int, Field(ge=1, le=10_000)] = 4
     timeout: Annotated[float, Field(gt=0)] = 600.0

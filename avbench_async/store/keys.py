@@ -10,6 +10,8 @@ from hashlib import blake2b
 import orjson
 
 from avbench_async.case import Case
+from avbench_async.config.models import FIRST_CAP, THINKING_TEMPERATURE
+from avbench_async.record import Record
 from avbench_async.store.plan import PlannedModel, PlannedScorer
 
 
@@ -19,10 +21,35 @@ def _hash(*parts: object) -> str:
 
 def _identity(model: PlannedModel) -> str:
     given = model.generation
-    settings = (given.max_tokens, given.think, float(given.temperature), given.seed, given.context)
+    # Unset, these two hash as the defaults of formats 1 and 2. `stands` tells the two apart.
+    cap, temperature = given.max_tokens or FIRST_CAP, float(given.temperature or 0)
+    settings = (cap, given.think, temperature, given.seed, given.context)
     seen = (model.system, model.tools, model.scaffold)
     omitted = [sorted(given.omit)] if given.omit else []
     return _hash(model.name, model.model, model.facts.digest, settings, given.extra, seen, *omitted)
+
+
+def stands(record: Record, model: PlannedModel) -> bool:
+    """Whether an answer that is stored under today's key is one that `model` would give today."""
+    given = model.generation
+    if given.max_tokens is None:
+        if "truncated" in record and _was_capped(record):
+            return False
+    elif "extended" in record:
+        return False
+    wanted = THINKING_TEMPERATURE if given.temperature is None else given.temperature
+    if record.get("temperature", wanted) != wanted:
+        return False
+    # Format 1, which recorded no endpoint, left the server's penalties on.
+    return "endpoint" in record or not model.facts.penalties
+
+
+def _was_capped(record: Record) -> bool:
+    """Whether `max_tokens` cut the answer off. Formats 1 and 2 did not record what did."""
+    if "cut_by" in record or "spoiled" in record:
+        return record.get("cut_by") == "max_tokens"
+    ran_out_of_rounds = "tool_calls" in (record.get("exchange") or [{}])[-1]
+    return record["truncated"] and not ran_out_of_rounds
 
 
 class AnswerKeys:
