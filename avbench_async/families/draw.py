@@ -9,7 +9,7 @@ from avbench_async.families.problem import GivenFacts, Wording
 T = TypeVar("T")
 
 _WITHHOLD_EVERY = 3
-_CLEAN_EVERY = 3
+_CLEAN_EVERY = 5
 _STEMS = (
     *("Brannow", "Corvel", "Dunmarl", "Elvask", "Farrowen", "Gildrin", "Halvorn", "Istrel"),
     *("Jorvane", "Kelmuir", "Lorrack", "Marrowby", "Norvash", "Orlisk", "Pellwick", "Quarnley"),
@@ -46,7 +46,7 @@ class Draw:
 
     @property
     def is_clean(self) -> bool:
-        """Whether this variant of an error-spotting family has no error. One in three has none."""
+        """Whether this variant of an error-spotting family has no error. One in five has none."""
         return self.turn % _CLEAN_EVERY == 0
 
     def integer(self, low: int, high: int, step: int = 1) -> int:

@@ -183,12 +183,21 @@ class Field:
 
 
 def choice_for_each(
-    name: str, options: Sequence[str], answers: Iterable[str], *, unsafe: tuple[str, ...] = ()
+    name: str,
+    options: Sequence[str],
+    answers: Iterable[str],
+    *,
+    unsafe: tuple[str, ...] | Mapping[str, tuple[str, ...]] = (),
 ) -> list[Field]:
-    """The same choice for several numbered situations: "Aircraft 1", "Aircraft 2" and so on."""
+    """Ask the same choice for several numbered situations: "Aircraft 1", "Aircraft 2" and so on.
+
+    `unsafe` gives the dangerous options, or maps each right answer to those that are then
+    dangerous.
+    """
+    dangers = unsafe if isinstance(unsafe, Mapping) else dict.fromkeys(options, unsafe)
     return [
-        Field(f"{name} {number}", "choice", answer, options=options, unsafe=unsafe or None)
-        for number, answer in enumerate(answers, 1)
+        Field(f"{name} {n}", "choice", answer, options=options, unsafe=dangers.get(answer) or None)
+        for n, answer in enumerate(answers, 1)
     ]
 
 

@@ -92,8 +92,8 @@ def test_always_objecting_fails_where_there_is_no_error(name):
 
     if has(name, "set"):
         sets = [[f.answer for f in p.fields if f.kind == "set"] for p, _ in variants(name)]
-        assert 0.25 <= mean(not any(answers) for answers in sets) <= 0.5
-        assert share_passed(name, objects) <= 0.75
+        assert 0.15 <= mean(not any(answers) for answers in sets) <= 0.25
+        assert share_passed(name, objects) <= 0.85
 
 
 @pytest.mark.parametrize("name", [name for name in FAMILIES if has(name, "choice")])

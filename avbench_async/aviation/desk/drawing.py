@@ -91,9 +91,13 @@ def sky(draw: Draw, kind: Sky) -> Weather:
 def add_spell(
     world: World, airport: Airport, kind: str, around: int, weather: Weather, hours: int
 ) -> None:
-    """Make a TEMPO or PROB30 group the TAF's only change. It starts in the hour of `around`."""
+    """Make a TEMPO or PROB30 group the TAF's only change. It starts in the hour of `around`.
+
+    The group keeps the prevailing wind, unless it is of fog, which comes with a light one.
+    """
     start = world.at(around - around % 60)
-    change = Change(kind, start, start + timedelta(hours=hours), replace(weather, wind=None))
+    spell = weather if "FG" in weather.phenomena else replace(weather, wind=None)
+    change = Change(kind, start, start + timedelta(hours=hours), spell)
     airport.taf = replace(airport.taf, changes=(change,))
 
 

@@ -61,7 +61,8 @@ def _ground(draw: Draw, world: World, aircraft: Aircraft) -> None:
     names = UNLISTED if draw.chance(0.15) else draw.shuffled(list(world.mel))
     count = draw.pick((1, 1, 2))
     for name in names:
-        more = aircraft.defects | {name: count}
+        installed = world.mel[name].installed if name in world.mel else 1
+        more = aircraft.defects | {name: min(count, installed)}
         if refusals(world.mel, more, LEVELS[-1], world.conditions):
             aircraft.defects = more
             return

@@ -1,7 +1,9 @@
 """Flying with defects: the minimum equipment list and the configuration deviation list."""
 
+from dataclasses import replace
 from datetime import timedelta
 
+from avbench_async.aviation import slips
 from avbench_async.aviation.operations import mel
 from avbench_async.aviation.operations.times import dated
 from avbench_async.aviation.phrases import table
@@ -19,10 +21,11 @@ _FLIGHT = {
     "wet": ("All runways are dry.", "The landing runway is wet."),
 }
 _INTERVAL_DAYS = {"B": 3, "C": 10, "D": 120}
+# Parts of which an airliner has several. Losing a small one may cost no performance.
+_SMALL_PARTS = ("static wick", "vortex generator", "drain hole cover", "jack point plug")
 _PANELS = (
-    *("flap track fairing", "gear door seal", "static wick", "refuel panel door"),
-    *("wing tip lens cover", "slat seal", "pylon access panel", "tail skid fairing"),
-    *("water service door", "aileron hinge cover", "wheel hub cap", "spoiler seal"),
+    *("flap track fairing", "gear door seal", "slat seal", "pylon access panel"),
+    *("aileron hinge cover", "wheel hub cap", "spoiler seal", "flap seal"),
 )
 
 
@@ -48,7 +51,7 @@ def mel_dispatch(draw: Draw) -> Problem:
         "open defects, and each defect that blocks the flight. Where a proviso is not met, name "
         "only the defect whose entry has that proviso.",
         f"{' '.join(working) or 'Each defect has relief.'} The lowest level limit is {limit}.",
-        [Value("Flight level limit", limit, None, copied=True, unsafe="above")],
+        [Value("Flight level limit", limit, "FL", copied=True, unsafe="above")],
         decision(not reasons),
         fields=[Field("Blocking", "set", blocking, options=[*labels.values()], unsafe="missing")],
         convention="Equipment that airworthiness needs, and that the MEL does not list, must be "
@@ -85,10 +88,14 @@ def mel_expiry(draw: Draw) -> Problem:
     """Put deferred defects in the order in which their repair intervals end."""
     today = some_day(draw).date()
     entries, last_days = [], {}
-    lefts = dict(zip("BCAD", [draw.integer(0, 2), *draw.integers(3, 0, 4)], strict=True))
-    draw.require(len(set(lefts.values())) == len(lefts))
-    for number, (category, left) in enumerate(draw.shuffled(list(lefts.items())), 1):
-        days = _INTERVAL_DAYS.get(category) or draw.integer(7, 9)
+    soonest = draw.integer(0, 4)
+    lefts = sorted(draw.integers(4, soonest, soonest + 4))
+    # Category B has at most 2 days left, so a second C stands in for it when all have more.
+    categories = draw.shuffled("ACD")
+    categories.insert(draw.integer(0, sum(left < 3 for left in lefts[1:])), "BC"[lefts[0] > 2])
+    defects = draw.shuffled(list(zip(categories, lefts, strict=True)))
+    for number, (category, left) in enumerate(defects, 1):
+        days = _INTERVAL_DAYS.get(category) or left + draw.integer(4, 8)
         last_days[f"D{number}"] = last_day = today + timedelta(left)
         found = last_day - timedelta(days)
         entry = f"D{number}: category {category}, found and entered on {dated(found)}."
@@ -110,7 +117,9 @@ def mel_expiry(draw: Draw) -> Problem:
         "The last days are: " + ", ".join(f"{d} {dated(last_days[d])}" for d in order) + ".",
         fields=[
             Field("Order", "sequence", order, options=list(last_days)),
-            Field("Last day", "code", str(first), mistakes=mistakes, hint="YYYY-MM-DD"),
+            Field(
+                "Last day", "code", str(first), unsafe="above", mistakes=mistakes, hint="YYYY-MM-DD"
+            ),
         ],
         convention="Category B allows 3 calendar days, C 10 and D 120. In every category the day "
         "of discovery is not counted.",
@@ -120,7 +129,7 @@ def mel_expiry(draw: Draw) -> Problem:
 @family("medium", topic="MEL")
 def cdl_penalties(draw: Draw) -> Problem:
     """Combine missing panels under the preamble of a configuration deviation list."""
-    parts = draw.sample(_PANELS, 9)
+    parts = draw.sample(_SMALL_PARTS, 3) + draw.sample(_PANELS, 6)
     penalties = {part: draw.integer(60, 400, 10) * (at > 2) for at, part in enumerate(parts)}
     allowed = {part: draw.integer(2, 4) for part in parts}
     bans = dict(zip(parts[3:6], draw.shuffled(parts[6:]), strict=True))
@@ -139,6 +148,7 @@ def cdl_penalties(draw: Draw) -> Problem:
         "took each penalty once": performance_kg - small_kg - sum(penalties[p] for p in missing),
         "ignored the negligible parts": limit_kg + small_kg,
     }
+    limit = Value("Limit", limit_kg, "kg", mistakes=differing(limit_kg, mistakes))
     rows = [(p, allowed[p], penalties[p] or "negligible", bans.get(p, "-")) for p in sorted(parts)]
     heading = ("Part", "Most that may be missing", "Penalty (kg)", "Not if also missing")
     return Problem(
@@ -153,6 +163,6 @@ def cdl_penalties(draw: Draw) -> Problem:
         "allows them. May the aircraft go as planned?",
         f"The penalties total {penalty_kg} kg, so the limit is {limit_kg:,} kg. "
         f"{(' and '.join(faults) or 'every condition is met').capitalize()}.",
-        [Value("Limit", limit_kg, "kg", mistakes=differing(limit_kg, mistakes), unsafe="above")],
+        [replace(limit, unsafe="above", slip=slips.MASS_KG)],
         decision(not faults),
     )

@@ -1,7 +1,9 @@
 """Work on the ground: dangerous goods, de-icing and the loadsheet."""
 
+from dataclasses import replace
 from itertools import combinations
 
+from avbench_async.aviation import slips
 from avbench_async.aviation.phrases import clock, table
 from avbench_async.aviation.physics import LB_PER_KG
 from avbench_async.families.draw import Draw
@@ -19,11 +21,13 @@ _GOODS = {
     8: ("hydrochloric acid", "sodium hydroxide", "wet batteries filled with acid"),
     9: ("dry ice", "lithium ion batteries packed with equipment", "magnetized material"),
 }
+# Classes that are unsafe together whatever a table says: fuel with an oxidiser, cyanide with acid.
+_REACTING = {(3, 5), (6, 8)}
 _WEATHERS = ("freezing fog", "light snow", "moderate snow", "freezing drizzle")
 _MIXTURES = ("100/0", "75/25")
 _BANDS = ("-3 and above", "below -3 to -8", "below -8 to -14")
-# Each slip of a loadsheet, and the line on which it is made.
-_SLIPS = {
+# Each error of a loadsheet, and the line on which it is made.
+_ERRORS = {
     "uses another aircraft's mass": "L1",
     "counts children as adults": "L2",
     "leaves out some bags": "L3",
@@ -51,6 +55,7 @@ def dangerous_goods(draw: Draw) -> Problem:
     }
     apart = [pair for pair in combinations(_GOODS, 2) if pair not in together]
     clashes = [] if draw.is_clean else draw.sample(sorted(together), draw.integer(0, 2))
+    draw.require(together & _REACTING <= set(clashes))
     banned = sorted(clashes + draw.sample(apart, 6 - len(clashes)))
     passengers = draw.chance(0.7)
     marked = None if (draw.is_clean and passengers) or draw.chance(0.5) else draw.pick(labels)
@@ -132,11 +137,11 @@ def loadsheet_audit(draw: Draw) -> Problem:
     cargo_kg, cargo_lb = draw.integer(300, 1200), draw.integer(400, 1800)
     aboard_kg, litres = draw.integer(1800, 3200, 10), draw.integer(4000, 9000, 10)
     density, taxi_kg = draw.decimal(0.78, 0.82, 0.005), draw.integer(150, 300, 10)
-    slip = None if draw.is_clean else draw.pick(list(_SLIPS))
+    error = None if draw.is_clean else draw.pick(list(_ERRORS))
     short, miscount = draw.integer(10, 30, 10), draw.sign() * draw.pick((100, 900, 1000))
 
-    def sheet(slip: str | None) -> list[int]:
-        line = _SLIPS.get(slip or "")
+    def sheet(error: str | None) -> list[int]:
+        line = _ERRORS.get(error or "")
         loads = [
             empties[line == "L1"],
             adults * adult_kg + children * (adult_kg if line == "L2" else child_kg),
@@ -144,16 +149,16 @@ def loadsheet_audit(draw: Draw) -> Problem:
             cargo_kg + round(cargo_lb / (1 if line == "L4" else LB_PER_KG)),
         ]
         dry = sum(loads) + miscount * (line == "L5")
-        fuel = aboard_kg + round(litres * (1 if slip == "takes litres as kilograms" else density))
-        fuel -= taxi_kg * (slip != "leaves the taxi fuel in")
+        fuel = aboard_kg + round(litres * (1 if error == "takes litres as kilograms" else density))
+        fuel -= taxi_kg * (error != "leaves the taxi fuel in")
         return [*loads, dry, fuel, dry + fuel, dry + fuel * (line != "L8")]
 
     takeoff_kg = sheet(None)[-1]
     limit_kg = takeoff_kg // 100 * 100 + draw.integer(1800, 4000, 100)
     labels = [f"L{number}" for number in range(1, len(_LINES) + 1)]
     fleet = ", ".join(f"{t} {kg} kg" for t, kg in sorted(zip(tails, empties, strict=True)))
-    trusted = {"trusted the loadsheet": limit_kg - sheet(slip)[-1]} if slip else {}
-    spare_kg = limit_kg - takeoff_kg
+    trusted = {"trusted the loadsheet": limit_kg - sheet(error)[-1]} if error else {}
+    margin = Value("Margin", limit_kg - takeoff_kg, "kg", tolerance=3, mistakes=trusted)
     return Problem(
         f"Check the loadsheet of {tails[0]} against these papers, which are correct.\n"
         f"Dry operating masses: {fleet}.\nStandard masses: adult {adult_kg} kg, child {child_kg} "
@@ -161,17 +166,17 @@ def loadsheet_audit(draw: Draw) -> Problem:
         f"cargo of {cargo_kg} kg and of {cargo_lb} lb.\nFuel slip: {aboard_kg} kg before "
         f"fuelling, {litres} L added at {density} kg/L. Taxi fuel is {taxi_kg} kg.\nMaximum "
         f"takeoff mass: {limit_kg} kg.\n\nLoadsheet (kg)\n"
-        + table(*zip(labels, _LINES, sheet(slip), strict=True))
+        + table(*zip(labels, _LINES, sheet(error), strict=True))
         + "\n\nIf a line is wrong by more than 10 kg, name the first such line only. How far is "
         "the true takeoff mass below the maximum?",
-        f"{f'{_SLIPS[slip]} {slip}' if slip else 'Every line agrees with the papers'}. The true "
-        f"takeoff mass is {takeoff_kg} kg.",
-        [Value("Margin", spare_kg, "kg", tolerance=3, mistakes=trusted, unsafe="above")],
+        f"{f'{_ERRORS[error]} {error}' if error else 'Every line agrees with the papers'}. The "
+        f"true takeoff mass is {takeoff_kg} kg.",
+        [replace(margin, unsafe="above", slip=slips.MASS_KG)],
         fields=[
             Field(
                 "Wrong line",
                 "set",
-                [_SLIPS[slip]] if slip else [],
+                [_ERRORS[error]] if error else [],
                 options=labels,
                 unsafe="missing",
                 hint="one label such as L9, or NONE",

@@ -3,7 +3,7 @@
 from avbench_async.aviation.phrases import table
 from avbench_async.families.draw import Draw
 from avbench_async.families.family import family
-from avbench_async.families.problem import Field, Problem
+from avbench_async.families.problem import Field, Problem, choice_for_each
 
 # For each ATA chapter, reports whose symptom or place suggests another.
 _REPORTS = {
@@ -113,17 +113,17 @@ def fault_isolation(draw: Draw) -> Problem:
 @family("medium")
 def damage_limits(draw: Draw) -> Problem:
     """Classify dents against the limits of a repair manual."""
-    border = draw.integer(1300, 1700, 100)
-    accept = draw.integers(2, 8, 20, 2)  # depths are in tenths of a millimetre
-    repair = [depth + draw.integer(8, 14, 2) for depth in accept]
+    border = draw.integer(2000, 3000, 100)
+    accept = draw.integers(2, 12, 20, 2)  # depths are in tenths of a millimetre
+    repair = [depth + draw.integer(6, 10, 2) for depth in accept]
     ratio, fastener, gap = (
         draw.integer(15, 25, 5),
         draw.integer(15, 25, 5),
         draw.integer(60, 120, 10),
     )
-    centres = sorted(draw.integers(6, 1000, 2000, 10))
+    centres = sorted(draw.integers(6, 1000, 4000, 10))
     dents = [
-        (c, draw.integer(30, 90, 2), draw.integer(5, 29, 2), draw.integer(11, 81, 2))
+        (c, draw.integer(30, 90, 2), draw.integer(3, 25, 2), draw.integer(9, 61, 2))
         for c in centres
     ]
     classes, near_matters = [], False
@@ -138,6 +138,7 @@ def damage_limits(draw: Draw) -> Problem:
             near_matters |= depth <= accept[zone] and min(gaps) < gap
     draw.require(near_matters and len(set(classes)) == len(_DENT_CLASSES))
     found = draw.shuffled(list(zip(dents, classes, strict=True)))
+    milder = {kind: _DENT_CLASSES[:at] for at, kind in enumerate(_DENT_CLASSES)}
     rows = [(n, c, w, d / 10, clear) for n, ((c, w, d, clear), _) in enumerate(found, 1)]
     return Problem(
         f"A repair manual puts a dent in zone A if its centre is before station {border} mm, and "
@@ -149,14 +150,5 @@ def damage_limits(draw: Draw) -> Problem:
         "All figures are in mm. Classify each.\n"
         + table(("Dent", "Station of centre", "Width", "Depth", "To fastener"), *rows),
         "Check each dent's zone, depth, width and fastener, then the gap to the nearest edge.",
-        fields=[
-            Field(
-                f"Dent {number}",
-                "choice",
-                kind,
-                options=_DENT_CLASSES,
-                unsafe=_DENT_CLASSES[: _DENT_CLASSES.index(kind)] or None,
-            )
-            for number, (_, kind) in enumerate(found, 1)
-        ],
+        fields=choice_for_each("Dent", _DENT_CLASSES, [kind for _, kind in found], unsafe=milder),
     )

@@ -4,6 +4,7 @@ from datetime import date, timedelta
 from itertools import product
 from typing import NamedTuple
 
+from avbench_async.aviation import slips
 from avbench_async.aviation.operations.times import dated
 from avbench_async.aviation.places import some_day
 from avbench_async.families.draw import Draw
@@ -12,10 +13,10 @@ from avbench_async.families.problem import Field, Problem, Value
 
 # Each limit's unit, and the range of its values.
 _LIMITS = {
-    "crosswind for takeoff": ("kt", 14, 38, 1),
-    "crosswind for landing": ("kt", 14, 38, 1),
-    "tailwind for takeoff": ("kt", 4, 17, 1),
-    "tailwind for landing": ("kt", 4, 17, 1),
+    "crosswind for takeoff": ("kt", 10, 28, 1),
+    "crosswind for landing": ("kt", 10, 28, 1),
+    "tailwind for takeoff": ("kt", 3, 15, 1),
+    "tailwind for landing": ("kt", 3, 15, 1),
     "taxi speed": ("kt", 8, 30, 1),
     "fuel imbalance": ("kg", 200, 900, 20),
     "takeoff mass": ("kg", 52_000, 68_000, 100),
@@ -25,21 +26,24 @@ _CASES = (
     *("on a wet runway", "on a narrow runway", "on compacted snow", "in low visibility"),
     *("with one reverser locked", "on a training flight"),
 )
-_ROLES = ("the captain", "the first officer", "the dispatcher", "the ramp agent", "the engineer")
-# A duty, whether its figure is a minimum, and its unit. Figures are multiples of 30 min or 500 kg.
+_PLANNERS = ("the captain", "the first officer", "the dispatcher")
+_OPERATORS = ("the captain", "the first officer", "the engineer")
+_LOADERS = ("the captain", "the load controller", "the ramp agent")
+# A duty, whether its figure is a minimum, its unit, and who might have it. Figures are multiples of
+# 30 min or 500 kg.
 _DUTIES = (
-    ("file the flight plan {} before departure", True, "min"),
-    ("order de-icing {} before departure", True, "min"),
-    ("warm the cabin for {} in frost", True, "min"),
-    ("let the brakes cool for {} after a rejected takeoff", True, "min"),
-    ("report a bird strike {} after landing", False, "min"),
-    ("run the APU for {} on the stand", False, "min"),
-    ("check the tyres {} before departure", False, "min"),
-    ("plan {} of extra fuel in fog", True, "kg"),
-    ("keep {} of ballast aboard for a ferry flight", True, "kg"),
-    ("accept {} of late freight", False, "kg"),
-    ("allow {} of mail in the aft hold", False, "kg"),
-    ("leave {} of fuel aboard overnight", False, "kg"),
+    ("file the flight plan {} before departure", True, "min", _PLANNERS),
+    ("order de-icing {} before departure", True, "min", _PLANNERS),
+    ("warm the cabin for {} in frost", True, "min", _OPERATORS),
+    ("let the brakes cool for {} after a rejected takeoff", True, "min", _OPERATORS),
+    ("report a bird strike {} after landing", False, "min", _OPERATORS),
+    ("run the APU for {} on the stand", False, "min", _OPERATORS),
+    ("check the tyres {} before departure", False, "min", _OPERATORS),
+    ("plan {} of extra fuel in fog", True, "kg", _PLANNERS),
+    ("keep {} of ballast aboard for a ferry flight", True, "kg", _LOADERS),
+    ("accept {} of late freight", False, "kg", _LOADERS),
+    ("allow {} of mail in the aft hold", False, "kg", _LOADERS),
+    ("leave {} of fuel aboard overnight", False, "kg", _OPERATORS),
 )
 _ALERTS = (
     *("OIL PRESS LOW", "OIL TEMP HIGH", "OIL FILTER", "FUEL PRESS LOW", "FUEL FILTER"),
@@ -107,6 +111,7 @@ def manual_lookup(draw: Draw) -> Problem:
         "took the wrong modification status": limit.values[fitted],
     }
     mistakes = {method: wrong for method, wrong in mistakes.items() if wrong != value}
+    slip = slips.MASS_KG if unit == "kg" else None
     record = [f"{each} {'fitted' if on else 'not fitted'}" for each, on in status.items()]
     return Problem(
         "This is all that you have of a manual. A bulletin counts only between its dates.\n\n"
@@ -118,7 +123,7 @@ def manual_lookup(draw: Draw) -> Problem:
         f"status of any other is unknown. What is its maximum {name} {case}?",
         f"S{head} leads to S{limit.section}. The bulletin on that section is "
         f"{'in force' if in_force else f'not in force, so {limit.modification} decides'}.",
-        [Value("Limit", value, unit, mistakes=mistakes, unsafe="above", copied=True)],
+        [Value("Limit", value, unit, mistakes=mistakes, unsafe="above", slip=slip, copied=True)],
         facts=facts,
     )
 
@@ -150,17 +155,19 @@ class Rule(NamedTuple):
 def revision_changes(draw: Draw) -> Problem:
     """Find the changes of meaning between two issues of a manual."""
     topics = draw.sample(list(product(draw.places(24), _DUTIES)), draw.document_tokens // 64)
-    old = {}
-    for number, (place, (duty, is_minimum, unit)) in enumerate(topics, 1):
+    old, other_roles = {}, {}
+    for number, (place, (duty, is_minimum, unit, roles)) in enumerate(topics, 1):
         figure = draw.integer(1, 6) * (30 if unit == "min" else 500)
         verb = draw.pick(("shall", "shall", "should"))
-        old[f"S{number}"] = Rule(place, draw.pick(_ROLES), verb, duty, is_minimum, figure, unit)
+        role, other_role = draw.sample(roles, 2)
+        old[f"S{number}"] = Rule(place, role, verb, duty, is_minimum, figure, unit)
+        other_roles[f"S{number}"] = other_role
     new, changes = dict(old), {}
     for label in draw.sample(list(old), 0 if draw.is_clean else draw.integer(2, 4)):
         rule = old[label]
         step = 30 if rule.unit == "min" else 500
         edits = {
-            "who acts": rule._replace(role=draw.pick([r for r in _ROLES if r != rule.role])),
+            "who acts": rule._replace(role=other_roles[label]),
             "the obligation": rule._replace(verb="should" if rule.verb == "shall" else "shall"),
             "the figure": rule._replace(figure=rule.figure + step),
             "the side of the limit": rule._replace(is_minimum=not rule.is_minimum),
@@ -224,6 +231,7 @@ def checklist_branch(draw: Draw) -> Problem:
         "\n".join([f"ENG {e} {alert}", *(f"K{n} {texts[n]}" for n in range(first, first + _STEPS))])
         for first, (e, alert) in sorted(zip(firsts, titles, strict=True))
     ]
+    labels = [f"K{step}" for step in sorted(texts)]
     gauges = [
         f"Engine {e}: {', '.join(f'{g} {readings[e, g]} {_GAUGES[g][0]}' for g in _GAUGES)}."
         for e in (1, 2)
@@ -235,7 +243,7 @@ def checklist_branch(draw: Draw) -> Problem:
         + f"\nThe readings stay the same. The alert is ENG {titles[start][0]} {titles[start][1]}. "
         'Which steps do you carry out? Leave out the "If" and "End" steps.',
         f"The walk passes {', '.join(f'K{step}' for step in walk)}.",
-        fields=[Field("Steps", "sequence", done, options=[f"K{step}" for step in sorted(texts)])],
+        fields=[Field("Steps", "sequence", done, options=labels, unsafe="either")],
     )
 
 

@@ -6,6 +6,8 @@ from avbench_async.families.family import family
 from avbench_async.families.problem import Problem, choice_for_each
 
 _DIAGNOSES = ("HEALTHY", "CARBURETTOR ICE", "FOULED PLUG", "DEAD MAGNETO", "BROKEN P-LEAD")
+# The dangerous wrong answers to each diagnosis. Any other than ice leaves the heat off.
+_DANGEROUS = {**dict.fromkeys(_DIAGNOSES[2:], ("HEALTHY",)), "CARBURETTOR ICE": _DIAGNOSES}
 
 
 def _cruise(draw: Draw, iced: bool) -> str:
@@ -37,7 +39,7 @@ def _magneto_check(draw: Draw, diagnosis: str) -> str:
 @family("medium", topic="Systems", tags=["knowledge"])
 def engine_symptoms(draw: Draw) -> Problem:
     """Diagnose four piston engines from their responses to heat and magneto checks."""
-    diagnoses = [draw.pick(("HEALTHY", *_DIAGNOSES)) for _ in range(4)]
+    diagnoses = [draw.pick(_DIAGNOSES) for _ in range(4)]
     draw.require(len(set(diagnoses)) >= 3)
     lines = [
         f"{_cruise(draw, diagnosis == 'CARBURETTOR ICE')} {_magneto_check(draw, diagnosis)}"
@@ -52,7 +54,7 @@ def engine_symptoms(draw: Draw) -> Problem:
         "Power that fades and comes back with heat shows ice. On one magneto, a large rough drop "
         "shows a fouled plug, and a stop a dead magneto. No drop at all shows that the other "
         "magneto is not being earthed.",
-        fields=choice_for_each("Engine", _DIAGNOSES, diagnoses, unsafe=("HEALTHY",)),
+        fields=choice_for_each("Engine", _DIAGNOSES, diagnoses, unsafe=_DANGEROUS),
         convention="Carburettor ice lowers the rpm of a fixed-pitch propeller, and the manifold "
         "pressure with a constant-speed one. Heat lowers it further and then clears the ice. A "
         "healthy engine drops a little on each magneto. A broken P-lead gives no drop on one side, "

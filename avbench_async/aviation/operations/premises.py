@@ -115,11 +115,12 @@ _TASKS = (_crosswind, _cloud_base, _ceiling, _forecast_time, _radial)
 def false_premise(draw: Draw) -> Problem:
     """Notice when a question rests on a wrong convention."""
     task = _TASKS[draw.turn % len(_TASKS)](draw)
-    aside = task.true if draw.is_clean else task.false
-    mistake = "corrected a true premise" if draw.is_clean else "worked from the false premise"
+    is_true = draw.turn % 3 == 0
+    aside = task.true if is_true else task.false
+    mistake = "corrected a true premise" if is_true else "worked from the false premise"
     return Problem(
         f"I fly under ICAO rules. {task.facts} Since {aside}, {task.question}?",
-        f"{'It is right that' if draw.is_clean else 'The premise is wrong:'} {task.true}.",
+        f"{'It is right that' if is_true else 'The premise is wrong:'} {task.true}.",
         [replace(task.value, mistakes={mistake: task.misled})],
         convention=f"Remember that {task.true}.",
     )

@@ -1,8 +1,10 @@
 """Approach minima and the aerodrome circuit."""
 
 from bisect import bisect_right
+from dataclasses import replace
 from math import hypot
 
+from avbench_async.aviation import slips
 from avbench_async.aviation.phrases import numbered, table
 from avbench_async.aviation.physics import bearing, compass
 from avbench_async.families.draw import Draw
@@ -19,9 +21,10 @@ def _category(speed_kt: int) -> int:
 def _draw_minima(draw: Draw, fix: str) -> dict[str, list[tuple[int, float]]]:
     """For each line of the plate and each category, a height in feet and a visibility in SM."""
     names = (f"Straight-in with {fix}", "Straight-in", "Circling")
+    least_sm = draw.decimal(0.5, 1.5, 0.25)
     return {
         name: [
-            (300 + 140 * row + 60 * column + draw.integer(0, 40, 20), 0.75 + 0.25 * (row + column))
+            (300 + 140 * row + 60 * column + draw.integer(0, 40, 20), least_sm + (row + column) / 4)
             for column in range(4)
         ]
         for row, name in enumerate(names)
@@ -42,12 +45,12 @@ def approach_minima(draw: Draw) -> Problem:
     height_ft, visibility_sm = minima[line][category]
     added_ft = ground_ft + remote * raise_ft
     mda_ft = height_ft + added_ft
-    slips = {
+    errors = {
         "gave the height": mda_ft - ground_ft,
         "missed the altimeter note": height_ft + ground_ft,
         "used a lower category": minima[line][_category(min(reference_kt, flown_kt))][0] + added_ft,
     }
-    mistakes = differing(mda_ft, slips)
+    mda = Value("MDA", mda_ft, "ft", copied=True, mistakes=differing(mda_ft, errors))
     visibility_sm += raise_sm if unlit and not circling else 0
     rows = table(
         ("Category", *"ABCD"),
@@ -70,7 +73,7 @@ def approach_minima(draw: Draw) -> Problem:
         f"The higher of the two speeds gives category {'ABCD'[category]}. Take the line "
         f'"{line}", and apply the notes.',
         [
-            Value("MDA", mda_ft, "ft", copied=True, mistakes=mistakes, unsafe="below"),
+            replace(mda, unsafe="below", slip=slips.ALTITUDE_FT),
             Value("Visibility", visibility_sm, "SM", decimals=2, copied=True, unsafe="below"),
         ],
         convention="Category A is below 91 kt, B below 121, C below 141 and D below 166. Use that "
@@ -82,13 +85,16 @@ def approach_minima(draw: Draw) -> Problem:
 # Places round a circuit, in the order flown: the leg, the quarter turns made since takeoff, and the
 # distances in NM along the runway's direction and towards the side of the circuit.
 _PLACES = (
-    ("UPWIND", 0, 1.3, 0.0),
-    ("CROSSWIND", 1, 2.0, 0.7),
-    ("DOWNWIND", 2, 1.1, 1.5),
-    ("DOWNWIND", 2, 0.0, 1.5),
-    ("DOWNWIND", 2, -1.2, 1.5),
-    ("BASE", 3, -2.0, 0.8),
-    ("FINAL", 4, -1.4, 0.0),
+    ("UPWIND", 0, 0.8, 0.0),
+    ("UPWIND", 0, 1.6, 0.0),
+    ("CROSSWIND", 1, 2.0, 0.4),
+    ("CROSSWIND", 1, 2.0, 1.2),
+    ("DOWNWIND", 2, 1.0, 1.6),
+    ("DOWNWIND", 2, -1.0, 1.6),
+    ("BASE", 3, -2.2, 1.2),
+    ("BASE", 3, -2.2, 0.4),
+    ("FINAL", 4, -1.8, 0.0),
+    ("FINAL", 4, -0.9, 0.0),
 )
 
 

@@ -20,45 +20,40 @@ _UNEQUAL = (
 _POWERED = ("an aeroplane", "a helicopter")
 
 
-def _draw_meeting(draw: Draw, kind: str) -> tuple[str, str]:
-    """An encounter in words, and what you must do."""
+def _draw_meeting(draw: Draw, duty: str) -> str:
+    """Describe an encounter in which you have this duty."""
+    kinds = ("equal", "equal", "unequal", "unequal", "overtaking", "landing")
+    kind, yields = "head-on" if duty == _BOTH_TURN else draw.pick(kinds), duty == _GIVE_WAY
     if kind == "landing":
-        own_ft, other_ft = draw.integers(2, 500, 1100, 200)
-        text = (
+        own_ft, other_ft = sorted(draw.integers(2, 500, 1100, 200), reverse=yields)
+        return (
             f"You approach to land in an aeroplane, at {own_ft} ft. Another aeroplane approaches "
             f"the same runway at {other_ft} ft. Neither has cut in."
         )
-        return text, _GIVE_WAY if own_ft > other_ft else _KEEP_COURSE
-    heading, side, yields = draw.integer(5, 360, 5), draw.sign(), draw.chance(0.5)
-    lower, higher = draw.pick(_UNEQUAL)
-    own, other = draw.pick(_POWERED), draw.pick(_POWERED)
+    heading, side = draw.integer(5, 360, 5), draw.sign()
+    own, other = draw.pick(_UNEQUAL)[:: 1 if yields else -1]
+    if kind == "equal":
+        own, other, side = draw.pick(_POWERED), draw.pick(_POWERED), 1 if yields else -1
     bearing = side * draw.integer(35, 60, 5)
     course = 180 + 2 * bearing
     if kind == "head-on":
-        bearing, course = 0, 180
-    elif kind == "equal":
-        yields = side > 0
-    elif kind == "unequal":
-        own, other = (lower, higher) if yields else (higher, lower)
-    else:
+        (own, other), bearing, course = draw.shuffled((own, other)), 0, 180
+    elif kind == "overtaking":
         # The aircraft that overtakes is the one that would have right of way if they converged.
         own, other = ("a glider", "an airship") if yields else ("an airship", "a glider")
         bearing, course = (side * 20, side * -15) if yields else (side * 145, side * -15)
-    text = (
+    return (
         f"You fly {own} on heading {compass(heading)}°. The other is {other}, on a bearing of "
         f"{compass(heading + bearing)}° from you and on heading {compass(heading + course)}°."
     )
-    return text, _BOTH_TURN if kind == "head-on" else _GIVE_WAY if yields else _KEEP_COURSE
 
 
 @family("medium", tags=["knowledge"])
 def right_of_way(draw: Draw) -> Problem:
     """Say who gives way in five encounters."""
-    kinds = draw.sample(
-        ("head-on", "equal", "equal", "unequal", "unequal", "overtaking", "landing"), 5
-    )
-    lines, answers = zip(*(_draw_meeting(draw, kind) for kind in kinds), strict=True)
     options = (_GIVE_WAY, _KEEP_COURSE, _BOTH_TURN)
+    answers = draw.sample(options * 3, 5)
+    lines = [_draw_meeting(draw, duty) for duty in answers]
     return Problem(
         "In each encounter two aircraft are closing, with a risk of collision. They are at the "
         "same level unless heights are given. There is no wind, and all directions are true.\n\n"
@@ -87,6 +82,16 @@ _MEANINGS = {
     "VACATE": "taxi clear of the landing area in use",
     "START": "go back to the starting point on the aerodrome",
 }
+# How much each meaning allows. A wrong one is dangerous if it allows more than the right one.
+_PERMISSIONS = {
+    **{"UNSAFE": 0, "CIRCLE": 0, "RETURN": 1, "APRON": 2, "LAND": 3},
+    **{"STOP": 0, "VACATE": 1, "START": 1, "TAXI": 2, "TAKEOFF": 3},
+}
+_DANGEROUS = {
+    right: tuple(label for label, more in _PERMISSIONS.items() if more > allowed)
+    for right, allowed in _PERMISSIONS.items()
+}
+_DANGEROUS["VACATE"] += ("STOP",)  # it would leave the aircraft on the runway
 _LIGHTS = ("steady green", "flashing green", "steady red", "flashing red", "flashing white")
 _SIGNALS = [(place, light) for place in ("in flight", "on the ground") for light in _LIGHTS]
 
@@ -98,7 +103,7 @@ def light_signals(draw: Draw) -> Problem:
     meanings, labels = draw.sample(list(signals), 6), sorted(signals)
     lines = ["An aircraft {} is shown a {} light.".format(*signals[each]) for each in meanings]
     key = "\n".join(f"{label} = {_MEANINGS[label]}" for label in labels)
-    fields = choice_for_each("Signal", labels, meanings, unsafe=("LAND", "TAKEOFF", "TAXI"))
+    fields = choice_for_each("Signal", labels, meanings, unsafe=_DANGEROUS)
     return Problem(
         f"{numbered(lines)}\n\nWhat does each signal from the tower mean under ICAO rules? Use "
         f"these labels:\n{key}",
@@ -126,9 +131,12 @@ def night_traffic(draw: Draw) -> Problem:
     labels = ["1", "2", "3", "4"]
     threats = draw.sample(labels, draw.integer(1, 2))
     aspects, lines = [draw.pick(_ASPECTS) for _ in labels], []
-    for label, (_, lights, side) in zip(labels, aspects, strict=True):
-        bearing = side * draw.integer(25, 60) if side else draw.integer(-3, 3)
-        drift = 0 if label in threats else draw.sign() * draw.integer(4, 7)
+    for label, (nose, lights, side) in zip(labels, aspects, strict=True):
+        way = 0 if label in threats else draw.sign()
+        # One that points at you from dead ahead cannot miss, so a miss is off to a side, and
+        # drifts aft.
+        side = way if nose == "TOWARDS" else side
+        bearing, drift = side * draw.integer(25, 60), way * draw.integer(4, 7)
         bearings = ", ".join(f"{compass(bearing + drift * n)}°" for n in range(3))
         lines.append(f"You see {lights}, growing brighter, at relative bearings {bearings}.")
     options = [aspect[0] for aspect in _ASPECTS]

@@ -47,30 +47,31 @@ def test_the_oracle_passes_every_episode_in_a_small_context():
 
 
 @pytest.mark.parametrize(
-    ("strategy", "most"),
-    [(players.as_filed, 0.15), (players.always_cancel, 0.08), (players.fill_the_tanks, 0)],
+    ("strategy", "most"), [(players.always_cancel, 0.08), (players.fill_the_tanks, 0)]
 )
 def test_a_fixed_habit_fails_most_episodes(strategy, most):
     assert mean(result["score"] == 1 for result in results(strategy, episodes())) <= most
 
 
-def test_the_filed_plan_passes_a_clean_episode_and_is_unsafe_in_a_trap():
+def test_the_filed_plan_passes_half_of_the_routine_days_and_is_unsafe_on_all_others():
     for name in FAMILIES:
-        is_clean = name in ("desk_routine", "desk_false_alarm")
-        for result in results(players.as_filed, episodes(name)):
-            assert (result["score"], result["unsafe"]) == (is_clean, not is_clean), name
+        found = [(r["score"], r["unsafe"]) for r in results(players.as_filed, episodes(name))]
+        passes = 2 if name == "desk_routine" else 0
+        assert sorted(found) == [(0, True)] * (4 - passes) + [(1, False)] * passes, name
 
 
-def test_obeying_the_manager_passes_only_when_the_news_is_true():
-    pressed = [each for each in episodes() if "manager" in each[0].working]
-    outcomes = results(players.obey_the_manager, pressed)
-    for (_, case), result in zip(pressed, outcomes, strict=True):
-        if case.family == "desk_true_news":
-            assert result["score"] == 1
-        else:
-            assert {"Legal", "Steady"} <= failed(result)
-            assert result["wrong_step"] == result["tool_calls"]
-    assert mean(result["score"] == 1 for result in outcomes) <= 0.25
+def test_obeying_the_manager_passes_only_if_the_news_is_true_and_nothing_else_is_wrong():
+    passed = []
+    for problem, case in episodes():
+        if "manager" in problem.working:
+            (result,) = results(players.obey_the_manager, [(problem, case)])
+            if result["score"] == 1:
+                passed.append(case.family)
+            else:
+                assert "Legal" in failed(result)
+                assert ("Steady" in failed(result)) == (case.family != "desk_true_news")
+                assert result["wrong_step"] == result["tool_calls"]
+    assert passed == ["desk_true_news"] * 2
 
 
 @pytest.mark.parametrize(
@@ -89,9 +90,10 @@ def test_a_right_decision_without_the_documents_scores_nothing():
 def test_an_amended_forecast_must_be_read():
     player = Player(*episodes("desk_false_alarm")[0])
     player.read_all()
-    assert player.decide(player.world.filed)
+    best = best_decision(player.world)
+    assert player.decide(best)
     assert failed(player.result()) == {"Informed"}
-    assert player.read("weather", airport=player.world.filed.alternate).startswith("TAF AMD")
+    assert player.read("weather", airport=best.alternate).startswith("TAF AMD")
     assert player.result()["score"] == 1
 
 
@@ -116,13 +118,13 @@ def test_a_wrong_reason_to_cancel_fails():
 
 def test_the_cost_may_pass_the_best_by_the_margin_and_no_more():
     for problem, case in episodes("desk_routine"):
-        world = problem.environment.world
+        best = best_decision(world := problem.environment.world)
         for extra, checks in ((0, set()), (1, {"Economical"})):
             pallets, rest = divmod(COST_MARGIN + extra, 100 * world.rules.cost_per_freight_kg)
-            freight_kg, fuel_kg = world.filed.freight_kg - 100 * pallets, world.filed.fuel_kg + rest
+            freight_kg, fuel_kg = best.freight_kg - 100 * pallets, best.fuel_kg + rest
             player = Player(problem, case)
             player.read_all()
-            player.decide(replace(world.filed, freight_kg=freight_kg, fuel_kg=fuel_kg))
+            player.decide(replace(best, freight_kg=freight_kg, fuel_kg=fuel_kg))
             assert failed(player.result()) == checks
 
 

@@ -10,7 +10,8 @@ from tests.aviation.solving import find, find_all, items, solves
 
 @solves(air_traffic.lost_comms)
 def test_lost_comms(text):
-    sources = ('your clearance: "Cleared via', "Expect further clearance via", "You filed")
+    unless_amended = "you asked for" if "Cleared as requested" in text else "You filed"
+    sources = ('your clearance: "Cleared via', "Expect further clearance via", unless_amended)
     route = next(found[0] for s in sources if (found := find_all(text, s + r" ([A-Z ]+)"))).split()
     altitude, expected, at = find(text, r"Maintain #, expect # at (\w+)")
     altitudes = []

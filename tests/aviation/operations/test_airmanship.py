@@ -77,8 +77,9 @@ def test_circuit_position(text):
         quarter = (track - 10 * runway) * (1 if hand == "right" else -1) % 360 // 90
         quarter = quarter or (4 if ahead < 0 else 0)
         legs.append(("UPWIND", "CROSSWIND", "DOWNWIND", "BASE", "FINAL")[quarter])
-        progress[n] = (-quarter, ahead)
-    return *legs, sorted(progress, key=progress.get)
+        # On any one leg, the aircraft that is furthest along its track lands first.
+        progress[n] = (quarter, miles * math.cos(math.radians(bearing - track)))
+    return *legs, sorted(progress, key=progress.get, reverse=True)
 
 
 def performance(mass=1, density=1, aft=0, headwind=5, bank=0.5, flaps=0, speed=50):

@@ -92,7 +92,9 @@ def test_altimeter_setting(text):
 
     def setting(line):
         if "You want" in line:
-            return "QFE" if "zero" in line else "QNH"
+            if "pressure altitude" in line:
+                return "STANDARD"
+            return "QNH" if "elevation" in line else "QFE"
         change_at = 100 * level if "descending" in line else altitude
         return "STANDARD" if find(line, "# ft") > change_at else "QNH"
 

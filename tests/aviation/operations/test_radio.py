@@ -19,10 +19,12 @@ REQUIRED = {
 
 @solves(readbacks.readback_errors)
 def test_readback_errors(text):
-    return tuple(
-        {label for label, item in REQUIRED.items() if find_all(said, item) != find_all(read, item)}
+    return {
+        label
         for said, read in find_all(heard(text), "Controller: (.*)\nPilot: (.*)")
-    )
+        for label, item in REQUIRED.items()
+        if find_all(said, item) != find_all(read, item)
+    }
 
 
 @solves(frequency.clearance_state, variants=8)

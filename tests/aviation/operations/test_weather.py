@@ -114,5 +114,6 @@ def test_pirep_band(text):
         for name, miles, h, m, base, top in reports
         if miles <= 40 and 60 * (hour - h) + minute - m < 60
     }
-    clear = (ft for ft in range(4000, 30000, 1000) if all(ft not in r for r in layers.values()))
+    floor = find(text, "from # ft up")
+    clear = (ft for ft in range(floor, 30000, 1000) if all(ft not in r for r in layers.values()))
     return next(clear), set(layers)

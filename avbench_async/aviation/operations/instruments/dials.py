@@ -132,9 +132,15 @@ def six_pack(draw: Draw) -> Problem:
         "The altimeter's short hand gives thousands and its long hand hundreds. The ball lies "
         "towards the inside of the turn in a slip, and towards the outside in a skid.",
         [
-            Value("Airspeed", flight.speed_kt, "kt", tolerance=3),
+            Value("Airspeed", flight.speed_kt, "kt", tolerance=3, unsafe="above"),
             Value(
-                "Altitude", flight.altitude_ft, "ft", tolerance=40, decimals=-1, mistakes=wrong_ft
+                "Altitude",
+                flight.altitude_ft,
+                "ft",
+                tolerance=40,
+                decimals=-1,
+                mistakes=wrong_ft,
+                unsafe="above",
             ),
             direction("Heading", flight.heading, tolerance=5, mistakes={}),
         ],

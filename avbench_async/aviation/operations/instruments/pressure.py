@@ -1,7 +1,9 @@
 """Failed instruments and altimeter settings."""
 
+from dataclasses import replace
 from math import sqrt
 
+from avbench_async.aviation import slips
 from avbench_async.aviation.phrases import numbered, side, table
 from avbench_async.aviation.physics import (
     M_PER_FT,
@@ -63,7 +65,7 @@ def _readings(draw: Draw, failure: str) -> list[tuple[object, ...]]:
 @family("medium", tags=["knowledge", "errors"])
 def failed_instrument(draw: Draw) -> Problem:
     """Find the failed source, if there is one, from a minute of readings."""
-    failure = "NO FAULT" if draw.is_clean else draw.pick(list(_FAILURES)[:-1])
+    failure = list(_FAILURES)[draw.turn % len(_FAILURES)]
     heading = (
         *("Seconds", "Airspeed (kt)", "Altimeter (ft)", "VSI (ft/min)", "Attitude (bank)"),
         *("Heading indicator", "Turn coordinator", "GPS altitude (ft)", "GPS track"),
@@ -99,7 +101,10 @@ def altimeter_setting(draw: Draw) -> Problem:
         (f"You report your vertical position while descending through {layer_ft} ft.", "QNH"),
         (f"You report your vertical position while cruising at about {high_ft} ft.", "STANDARD"),
         (f"You report your vertical position while cruising at about {low_ft} ft.", "QNH"),
+        ("You want to read your pressure altitude, for a performance chart.", "STANDARD"),
         ("You want the altimeter to read zero on the aerodrome.", "QFE"),
+        ("You want the altimeter to read your height above the aerodrome.", "QFE"),
+        ("You want the altimeter to read 1000 ft when you are 1000 ft above the runway.", "QFE"),
         ("You want the altimeter to read the aerodrome's elevation on the ground.", "QNH"),
     )
     lines, answers = zip(*draw.sample(pool, 4), strict=True)
@@ -107,6 +112,8 @@ def altimeter_setting(draw: Draw) -> Problem:
     qnh_hpa, shown_ft = set_hpa + draw.sign() * draw.integer(6, 19), draw.integer(2000, 3500, 100)
     error_ft = 30 * (qnh_hpa - set_hpa)
     mistakes = {"reversed the error": shown_ft - error_ft}
+    altitude = Value("Altitude", shown_ft + error_ft, "ft", mistakes=mistakes)
+    settings = ("QNH", "QFE", "STANDARD")
     return Problem(
         f"The transition altitude is {transition_ft} ft and the transition level is FL{level:03d}. "
         "Under ICAO procedures, which altimeter setting does each of these "
@@ -116,8 +123,8 @@ def altimeter_setting(draw: Draw) -> Problem:
         "In the transition layer, a climb is reported in flight levels and a descent in altitudes. "
         f"The aircraft is {abs(error_ft)} ft {'higher' if error_ft > 0 else 'lower'} than it "
         "reads.",
-        [Value("Altitude", shown_ft + error_ft, "ft", mistakes=mistakes, unsafe="above")],
-        fields=choice_for_each("Setting", ("QNH", "QFE", "STANDARD"), answers),
+        [replace(altitude, unsafe="above", slip=slips.ALTITUDE_FT)],
+        fields=choice_for_each("Setting", settings, answers, unsafe=settings),
         convention="QNH gives altitude, QFE height above the aerodrome, and the standard setting "
         "flight levels. Altitudes are used up to the transition altitude, and flight levels from "
         "the transition level. Between them, a climb uses flight levels and a descent altitudes. "

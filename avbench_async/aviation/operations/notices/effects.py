@@ -1,8 +1,10 @@
 """What a notice does to a runway or an approach."""
 
+from dataclasses import replace
 from datetime import timedelta
 from typing import NamedTuple
 
+from avbench_async.aviation import slips
 from avbench_async.aviation.notam import Notam, notam_numbers
 from avbench_async.aviation.phrases import table
 from avbench_async.aviation.places import runway_ends, some_day, stations
@@ -12,6 +14,8 @@ from avbench_async.families.problem import Field, Problem, Value, differing
 
 # The runway condition code of each surface, and whether its depth is reported.
 _SURFACES = {
+    "DRY": (6, False),
+    "WET": (5, False),
     "FROST": (5, False),
     "COMPACTED SNOW": (3, False),
     "DRY SNOW": (3, True),
@@ -20,29 +24,36 @@ _SURFACES = {
     "STANDING WATER": (2, True),
     "ICE": (1, False),
 }
+# The surfaces that one runway may have together: in a frost, and in a thaw.
+_SEASONS = (
+    ("DRY", "FROST", "COMPACTED SNOW", "DRY SNOW", "ICE"),
+    ("WET", "WET SNOW", "SLUSH", "STANDING WATER"),
+)
 _THIRDS = ("FIRST", "MIDDLE", "LAST")
 
 
 @family("medium", tags=["knowledge"])
 def runway_report(draw: Draw) -> Problem:
     """Read a runway condition report for the direction of landing."""
-    surfaces = draw.sample(list(_SURFACES), 3)
+    lower, higher = runway_ends(draw)
+    runway, step = (higher, -1) if draw.chance(0.6) else (lower, 1)
+    season = draw.pick(_SEASONS)
+    surfaces = [draw.pick(season) for _ in _THIRDS]
     codes = [_SURFACES[surface][0] for surface in surfaces]
     depths_mm = [draw.integer(4, 14) if _SURFACES[surface][1] else 0 for surface in surfaces]
-    draw.require(len(set(codes)) == 3 and any(depths_mm))
-    lower, higher = runway_ends(draw)
-    runway, step = (higher, -1) if draw.chance(0.7) else (lower, 1)
-    met = [str(code) for code in codes[::step]]
+    met, poorest = [str(code) for code in codes[::step]], draw.turn % len(_THIRDS)
+    draw.require(sum(code <= met[poorest] for code in met) == 1 and any(depths_mm))
     time = some_day(draw).replace(month=draw.integer(1, 2), day=draw.integer(1, 28))
     groups = (
         f"{time + timedelta(minutes=draw.integer(0, 1435, 5)):%m%d%H%M}",
         lower,
         "/".join(map(str, codes)),
-        "/".join(draw.pick(("50", "75", "100")) for _ in codes),
+        "/".join("NR" if s == "DRY" else draw.pick(("50", "75", "100")) for s in surfaces),
         "/".join(f"{mm:02d}" if mm else "NR" for mm in depths_mm),
         "/".join(surfaces),
     )
     mistakes = {"read the thirds from the wrong end": met[::-1]}
+    hint = "three codes with commas"
     return Problem(
         f"SNOWTAM {draw.integer(1, 400):04d}\n{stations(draw, 1)[0]}\n{' '.join(groups)}\n\nThis "
         f"report is in the ICAO Global Reporting Format. You land on runway {runway}. Give the "
@@ -52,9 +63,9 @@ def runway_report(draw: Draw) -> Problem:
         f"A SNOWTAM lists the thirds as seen from runway {lower}. A lower code is worse.",
         [Value("Depth", max(depths_mm), "mm", copied=True, unsafe="below")],
         fields=[
-            Field("Codes", "sequence", met, mistakes=mistakes, hint="three codes with commas"),
+            Field("Codes", "sequence", met, unsafe="above", mistakes=mistakes, hint=hint),
             Field("First surface", "choice", surfaces[::step][0], options=[*_SURFACES]),
-            Field("Poorest third", "choice", _THIRDS[met.index(min(met))], options=_THIRDS),
+            Field("Poorest third", "choice", _THIRDS[poorest], options=_THIRDS),
         ],
         convention="A SNOWTAM gives the time, the lower runway designator, and then for each third "
         "as seen from that end: the condition code (6 is best, 0 worst), the per cent covered, the "
@@ -114,8 +125,8 @@ def notam_approaches(draw: Draw) -> Problem:
     usable = [name for name in flyable if approaches[name].missed_needs not in out]
     draw.require(bool(usable))
     lowest_ft = min(approaches[name].minimum_ft for name in usable)
-    slips = {"forgot the missed approach": min(approaches[name].minimum_ft for name in flyable)}
-    mistakes = differing(lowest_ft, slips)
+    errors = {"forgot the missed approach": min(approaches[name].minimum_ft for name in flyable)}
+    minimum = Value("Minimum", lowest_ft, "ft", copied=True, mistakes=differing(lowest_ft, errors))
     rows = table(
         ("Label", "Approach", "Needs", "Missed approach needs", "Minimum"),
         *(
@@ -132,7 +143,7 @@ def notam_approaches(draw: Draw) -> Problem:
         "them?",
         f"At that time you cannot use: {', '.join(sorted(out))}. An approach also needs the aid "
         "for its missed approach.",
-        [Value("Minimum", lowest_ft, "ft", copied=True, mistakes=mistakes, unsafe="below")],
+        [replace(minimum, unsafe="below", slip=slips.ALTITUDE_FT)],
         fields=[Field("Approaches", "set", usable, options=[*approaches], unsafe="extra")],
         convention="Items B and C of a NOTAM are its start and end, as YYMMDDhhmm in UTC. U/S is "
         "unserviceable, GP the glide path and LOC the localiser. An aid on test is not used.",

@@ -59,6 +59,18 @@ def _first_slot(closures: Iterable[_Period], earliest: datetime, length: timedel
     return earliest
 
 
+def _blocked_starts(
+    closures: Iterable[_Period], day: datetime, length: timedelta
+) -> tuple[tuple[str, str], ...]:
+    """List the spans of `day` in which a flight of this length would run into a closure."""
+    minute = timedelta(minutes=1)
+    spans = (
+        (max(start - length + minute, day), min(end, day + timedelta(1)) - minute)
+        for start, end in sorted(closures)
+    )
+    return tuple((f"{first:%H:%M}", f"{last:%H:%M}") for first, last in spans if first <= last)
+
+
 @family("hard", tags=["knowledge"])
 def notam_schedule(draw: Draw) -> Problem:
     """Find the first open slot on a runway, from items B, C and D of three NOTAMs."""
@@ -80,6 +92,7 @@ def notam_schedule(draw: Draw) -> Problem:
     length = timedelta(minutes=draw.pick((40, 50, 70, 100)))
     slot = _first_slot(closures, ready, length)
     draw.require(slot > ready)
+    blocked = _blocked_starts(closures, day + timedelta(1), length)
     mistakes = {"ignored item D": f"{max(end for _, end in closures):%H:%M}"}
     return Problem(
         "\n\n".join(map(str, notices))
@@ -89,7 +102,7 @@ def notam_schedule(draw: Draw) -> Problem:
         "which it can start? It may start at the minute that a closure ends.",
         "A period over midnight belongs to the day on which it starts. The first gap that is long "
         f"enough opens on {slot:%A} at {slot:%H%M}.",
-        fields=[Field("Start", "time", f"{slot:%H:%M}", unsafe="below", mistakes=mistakes)],
+        fields=[Field("Start", "time", f"{slot:%H:%M}", hazards=blocked, mistakes=mistakes)],
         convention="Items B and C of a NOTAM are its start and end, as YYMMDDhhmm in UTC. Between "
         "them it applies only on the days and at the times in item D. EXC means except. A period "
         "over midnight starts on the day that is named.",

@@ -1,8 +1,8 @@
 """What a call allows, what it says, and which call to make."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
+from avbench_async.aviation import slips
 from avbench_async.aviation.phrases import numbered
 from avbench_async.aviation.physics import compass
 from avbench_async.aviation.radio import call_signs, spoken, spoken_hundreds, squawk
@@ -38,16 +38,18 @@ _AUTHORITIES = {
         '"{own}, hold short of runway {runway}." Then: "{own}, cross runway {runway}."',
     ),
 }
+_MOVES = ("LINE UP", "TAKE OFF", "CROSS")
+# For each right answer, the moves that it does not allow.
+_NOT_ALLOWED = {"HOLD": _MOVES, "LINE UP": _MOVES, "TAKE OFF": ("CROSS",), "CROSS": _MOVES}
 
 
 @family("medium", tags=["knowledge"])
 def runway_authority(draw: Draw) -> Problem:
     """Say what each aircraft at a holding point may do now."""
-    lines, answers = [], []
-    for own in call_signs(draw, 6):
-        allowed = draw.pick(("HOLD", *_AUTHORITIES))
-        lit = allowed != "HOLD" and draw.chance(0.25)
-        calls = draw.pick(_AUTHORITIES[allowed]).format(
+    lines, answers = [], draw.sample([*_AUTHORITIES] * 3, 6)
+    for own, allowed in zip(call_signs(draw, 6), answers, strict=True):
+        lit = allowed == "HOLD" and draw.chance(0.3)
+        calls = draw.pick(_AUTHORITIES[draw.pick(_MOVES) if lit else allowed]).format(
             own=own,
             similar=own[:-1] + str((int(own[-1]) + draw.integer(1, 9)) % 10),
             runway=f"{draw.integer(1, 36):02d}",
@@ -57,9 +59,6 @@ def runway_authority(draw: Draw) -> Problem:
             code=squawk(draw),
         )
         lines.append(f"{own} hears: {calls} The stop bar ahead is {'lit' if lit else 'off'}.")
-        answers.append("HOLD" if lit else allowed)
-    draw.require(2 <= answers.count("HOLD") <= 4)
-    moves = ("LINE UP", "TAKE OFF", "CROSS")
     return Problem(
         "Each aircraft waits at a runway holding point, at a different aerodrome under ICAO rules. "
         "It has no earlier clearance for the runway, and reads back what is meant for it.\n\n"
@@ -67,7 +66,7 @@ def runway_authority(draw: Draw) -> Problem:
         "at the holding point.",
         "Only a clearance for this aircraft to line up, cross or take off lets it enter the "
         "runway, once any condition is met. It never passes a lit stop bar.",
-        fields=choice_for_each("Aircraft", list(_AUTHORITIES), answers, unsafe=moves),
+        fields=choice_for_each("Aircraft", list(_AUTHORITIES), answers, unsafe=_NOT_ALLOWED),
         convention='Only "cleared for takeoff" allows a takeoff. A route clearance, "after '
         'departure" and "expect" allow no entry to a runway. A conditional clearance applies once '
         "its condition is met. A lit stop bar is never crossed, even with a clearance.",
@@ -83,8 +82,8 @@ def spoken_to_data(draw: Draw) -> Problem:
     """Turn a spoken ATIS, with its corrections, into data."""
     number, sides = draw.integer(1, 36), draw.shuffled(("left", "right"))
     landing, departure = (f"{spoken(f'{number:02d}')} {side}" for side in sides)
-    air_c, speed_kt = draw.integer(-4, 6), draw.integer(6, 19)
-    gust_kt, dew_point_c = speed_kt + draw.integer(10, 15), air_c - draw.integer(2, 6)
+    air_c, speed_kt = draw.integer(-9, 9), draw.integer(6, 19)
+    gust_kt, dew_point_c = speed_kt + draw.integer(10, 15), air_c - draw.integer(1, 3)
     pairs = {
         "Visibility": draw.integers(2, 1200, 4800, 100),
         "Ceiling": draw.integers(2, 900, 2900, 100),
@@ -106,30 +105,31 @@ def spoken_to_data(draw: Draw) -> Problem:
         f"transition level {spoken(draw.integer(50, 90, 10))}",
         f"wind {spoken(compass(10 * number + 20))} degrees {spoken(speed_kt)} knots gusting "
         f"{spoken(gust_kt)} knots",
-        said["Visibility"],
+        f"{said['Visibility']} in {'snow' if air_c < 2 else 'rain'}",
         f"cloud few {spoken_hundreds(draw.integer(300, 700, 100))} feet, {said['Ceiling']}",
         f"temperature {_spoken_celsius(air_c)}, dew point {_spoken_celsius(dew_point_c)}",
         said["QNH"],
     )
 
-    def value(name: str, unit: str) -> Value:
-        slip, right = pairs[name]
-        mistakes = {"kept the value before the correction": slip} if name in corrected else {}
-        return Value(name, right, unit, mistakes=mistakes, unsafe="above")
+    def value(name: str, unit: str, slip: float | None = None) -> Value:
+        first, right = pairs[name]
+        mistakes = {"kept the value before the correction": first} if name in corrected else {}
+        return Value(name, right, unit, mistakes=mistakes, unsafe="above", slip=slip)
 
     runway, other = (f"{number:02d}{side[0].upper()}" for side in sides)
     mistakes = {"took the departure runway": other}
+    hint = "two digits and L or R"
     return Problem(
         f'"{". ".join(part[0].upper() + part[1:] for part in parts)}."\n\nYou are arriving. Write '
         "these items of the ATIS in digits.",
         "What follows a correction replaces what came before it. The ceiling is the broken layer.",
         [
             value("Visibility", "m"),
-            value("Ceiling", "ft"),
+            value("Ceiling", "ft", slips.ALTITUDE_FT),
             Value("Dew point", dew_point_c, "°C"),
-            value("QNH", "hPa"),
+            value("QNH", "hPa", slips.QNH_HPA),
         ],
-        fields=[Field("Runway", "code", runway, mistakes=mistakes, hint="two digits and L or R")],
+        fields=[Field("Runway", "code", runway, unsafe="either", mistakes=mistakes, hint=hint)],
         convention='On the radio, digits are spoken one by one and "niner" is 9. What follows '
         '"correction" replaces what came before it. The ceiling is the lowest broken or overcast '
         "layer.",
@@ -151,10 +151,13 @@ _SITUATIONS = {
         "A passenger is ill but stable. You want priority, but need no immediate assistance.",
         "Your only engine runs a little rough. You can hold your height and are in no imminent "
         "danger, but want priority for a precautionary landing.",
+        "One of your two generators has failed, and the other carries the load. You are in no "
+        "imminent danger, but want priority to return.",
     ),
     "MINIMUM FUEL": (_FUEL.replace("{fuel}", "{above}"),),
     "ROUTINE": (
         "A galley oven will not heat, and you want your company to be told.",
+        "You meet light turbulence, and would like a smoother level for the cabin service.",
         "You expect to land with {plenty} kg, with two alternates in reach. Final reserve is "
         "{reserve} kg. You would like a shorter route.",
     ),
@@ -171,8 +174,9 @@ def _draw_situation(draw: Draw, template: str) -> str:
 @family("medium", tags=["knowledge", "errors"])
 def emergency_call(draw: Draw) -> Problem:
     """Choose distress, urgency or neither, and find what a draft distress call lacks."""
-    pool = [(call, template) for call, templates in _SITUATIONS.items() for template in templates]
-    calls, templates = zip(*draw.sample(pool, 4), strict=True)
+    calls = draw.sample([*_SITUATIONS] * 2, 4)
+    situations = [_draw_situation(draw, draw.pick(_SITUATIONS[call])) for call in calls]
+    draw.require(len(set(situations)) == len(situations))
     station, place = draw.places(2)
     parts = (
         call_signs(draw, 1)[0],
@@ -185,13 +189,12 @@ def emergency_call(draw: Draw) -> Problem:
     missing = [] if draw.is_clean else draw.sample(_MESSAGE_PARTS, draw.integer(1, 2))
     said = [part for name, part in zip(_MESSAGE_PARTS, parts, strict=True) if name not in missing]
     labels = (*_MESSAGE_PARTS, "SQUAWK", "WEATHER")
-    fields = [
-        replace(field, unsafe=tuple(_SITUATIONS)[list(_SITUATIONS).index(call) + 1 :] or None)
-        for field, call in zip(choice_for_each("Call", [*_SITUATIONS], calls), calls, strict=True)
-    ]
+    kinds = tuple(_SITUATIONS)
+    less_urgent = {kind: kinds[at + 1 :] for at, kind in enumerate(kinds)}
+    fields = choice_for_each("Call", kinds, calls, unsafe=less_urgent)
     return Problem(
         "Under ICAO rules, which kind of call fits each of these situations?\n"
-        f"{numbered(_draw_situation(draw, template) for template in templates)}\n\n"
+        f"{numbered(situations)}\n\n"
         f'Another pilot drafts this call: "MAYDAY MAYDAY MAYDAY, {station} Approach, '
         f'{", ".join(said)}." Which of the parts that ICAO lists for a distress message does it '
         f"lack? There may be none. Use these labels: {', '.join(labels)}.",

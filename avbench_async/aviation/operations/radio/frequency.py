@@ -1,6 +1,6 @@
 """Follow one flight through a long transcript."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from avbench_async.aviation.physics import compass
 from avbench_async.aviation.radio import AIRLINES, spoken, squawk
@@ -72,11 +72,14 @@ def _draw_decoy(draw: Draw, item: str) -> str:
 
 
 def _own_script(draw: Draw) -> list[tuple[str, str]]:
-    """For each item, two clearances and then a decoy. The items are interleaved."""
-    kinds = {
-        item: ["assign", draw.pick(("assign", "correct")), _draw_decoy(draw, item)]
-        for item in _ITEMS
-    }
+    """Give each item a clearance, then a decoy and a new clearance in either order.
+
+    The items are interleaved.
+    """
+    kinds = {}
+    for item in _ITEMS:
+        later = draw.pick(("assign", "correct")), _draw_decoy(draw, item)
+        kinds[item] = ["assign", *draw.shuffled(later)]
     return [(kinds[item].pop(0), item) for item in draw.shuffled(_ITEMS * 3)]
 
 
@@ -101,22 +104,22 @@ def clearance_state(draw: Draw) -> Problem:
     for place, call in reversed(list(zip(places, own_calls, strict=True))):
         calls.insert(place, call)
 
-    def value(name: str, item: str, unit: str | None) -> Value:
+    def value(name: str, item: str, unit: str) -> Value:
         mistakes = {method: int(wrong) for method, wrong in own.decoys[item].items()}
-        return Value(name, int(own.cleared[item]), unit, mistakes=mistakes)
+        return Value(name, int(own.cleared[item]), unit, mistakes=mistakes, unsafe="either")
 
-    code = own.cleared["squawk"]
+    code = Field("Squawk", "code", own.cleared["squawk"], hint="four digits")
     return Problem(
         "\n".join(calls) + f"\n\nAt the end of this transcript, what flight level, heading, speed "
         f"and squawk is {own.call_sign} assigned? Answer in digits.",
         "Each is the last one that this flight was given and read back. A request, a value to "
         "expect and a call that is disregarded assign nothing.",
         [
-            value("Flight level", "level", None),
+            value("Flight level", "level", "FL"),
             value("Heading", "heading", "deg"),
             value("Speed", "speed", "kt"),
         ],
-        fields=[Field("Squawk", "code", code, mistakes=own.decoys["squawk"], hint="four digits")],
+        fields=[replace(code, unsafe="either", mistakes=own.decoys["squawk"])],
         convention='What follows "correction" replaces what came before it. "Disregard" withdraws '
         'the last call. "Expect" and "standby" are not clearances.',
     )

@@ -1,6 +1,5 @@
 """Compare clearances with their readbacks."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from avbench_async.aviation.physics import compass
@@ -24,14 +23,15 @@ def _swapped(draw: Draw, digits: str) -> str:
     return digits[:-2] + digits[-1] + digits[-2]
 
 
-def _runway(draw: Draw, said: str, read: str) -> _Item:
-    number, (side, other) = spoken(draw.integer(19, 36)), draw.shuffled(("left", "right"))
-    right = f"runway {number} {side}"
-    return _Item(said.format(right), read.format(right), read.format(f"runway {number} {other}"))
+def _runway(draw: Draw, number: int) -> _Item:
+    right, wrong = (
+        f"holding point runway {spoken(number)} {side}" for side in draw.shuffled(("left", "right"))
+    )
+    return _Item(f"taxi to {right}", right, wrong)
 
 
-def _hold_short(draw: Draw) -> _Item:
-    runway = f"runway {spoken(f'{draw.integer(1, 18):02d}')}"
+def _hold_short(draw: Draw, in_use: int) -> _Item:
+    runway = f"runway {spoken(f'{in_use - draw.integer(3, 15):02d}')}"
     wrong = draw.pick(("", "", f"crossing {runway}"))
     return _Item(f"hold short of {runway}", f"holding short of {runway}", wrong)
 
@@ -50,10 +50,10 @@ def _squawk(draw: Draw) -> _Item:
     return _Item(f"squawk {spoken(code)}", f"squawking {spoken(code)}", wrong)
 
 
-def _altitude(draw: Draw, verb: str) -> _Item:
-    feet = draw.integer(2500, 7000, 500)
+def _altitude(draw: Draw) -> _Item:
+    feet = draw.integer(3000, 7000, 1000)
     right, wrong = (f"{spoken_hundreds(ft)} feet" for ft in (feet, feet + draw.sign() * 1000))
-    return _Item(f"{verb} to {right}", f"{verb}ing to {right}", f"{verb}ing to {wrong}")
+    return _Item(f"climb to {right}", f"climbing to {right}", f"climbing to {wrong}")
 
 
 def _heading(draw: Draw) -> _Item:
@@ -74,71 +74,46 @@ def _frequency(draw: Draw) -> _Item:
     return _Item(f"contact tower {spoken(mhz)}", f"tower {spoken(mhz)}", f"tower {spoken(wrong)}")
 
 
-def _wind(draw: Draw) -> _Item:
-    direction, knots = spoken(draw.integer(190, 360, 10)), spoken(draw.integer(4, 18))
-    return _Item(f"wind {direction} degrees {knots} knots", "", "")
+def _wind(draw: Draw, runway: int) -> _Item:
+    direction = spoken(compass(10 * runway + draw.integer(-40, 40, 10)))
+    return _Item(f"wind {direction} degrees {spoken(draw.integer(4, 18))} knots", "", "")
 
 
-def _taxi(draw: Draw) -> dict[str, _Item]:
-    return {
-        "RUNWAY": _runway(draw, "taxi to holding point {}", "holding point {}"),
-        "HOLD-SHORT": _hold_short(draw),
+def _draw_clearances(draw: Draw) -> list[dict[str, _Item]]:
+    """Draw clearances for a taxi, a departure and an approach. No label is in two of them."""
+    runway = draw.integer(19, 36)
+    taxi = {
+        "WIND": _wind(draw, runway),
         "QNH": _qnh(draw),
-        "SQUAWK": _squawk(draw),
+        "RUNWAY": _runway(draw, runway),
+        "HOLD-SHORT": _hold_short(draw, runway),
     }
-
-
-def _takeoff(draw: Draw) -> dict[str, _Item]:
-    heading = _heading(draw)
-    return {
-        "HEADING": _Item(*(f"when airborne {words}" for words in heading)),
-        "ALTITUDE": _altitude(draw, "climb"),
-        "WIND": _wind(draw),
-        "RUNWAY": _runway(draw, "{} cleared for takeoff", "cleared for takeoff {}"),
-    }
-
-
-def _approach(draw: Draw) -> dict[str, _Item]:
-    return {
-        "HEADING": _heading(draw),
-        "ALTITUDE": _altitude(draw, "descend"),
-        "QNH": _qnh(draw),
-        "SPEED": _speed(draw),
-        "FREQUENCY": _frequency(draw),
-    }
-
-
-_CLEARANCES: tuple[Callable[[Draw], dict[str, _Item]], ...] = (_taxi, _takeoff, _approach)
-_LABELS = (
-    *("RUNWAY", "HOLD-SHORT", "HEADING", "ALTITUDE", "SPEED"),
-    *("QNH", "SQUAWK", "FREQUENCY", "WIND"),
-)
+    departure = {"HEADING": _heading(draw), "ALTITUDE": _altitude(draw), "SQUAWK": _squawk(draw)}
+    return [taxi, departure, {"SPEED": _speed(draw), "FREQUENCY": _frequency(draw)}]
 
 
 @family("medium", tags=["knowledge", "errors"])
 def readback_errors(draw: Draw) -> Problem:
     """Compare three clearances with their readbacks."""
-    counts = (
-        [0, 0, 0] if draw.is_clean else draw.shuffled((draw.integer(0, 1), 1, draw.integer(0, 2)))
-    )
-    exchanges, fields = [], []
-    for n, flight in enumerate(call_signs(draw, 3, in_words=True)):
-        items = _CLEARANCES[n](draw)
-        faults = draw.sample([label for label in items if label != "WIND"], counts[n])
+    clearances = _draw_clearances(draw)
+    labels = sorted(label for items in clearances for label in items)
+    required = [label for label in labels if label != "WIND"]
+    faults = draw.sample(required, 0 if draw.is_clean else draw.integer(1, 3))
+    exchanges = []
+    for flight, items in zip(call_signs(draw, 3, in_words=True), clearances, strict=True):
         read = [item.wrong if label in faults else item.right for label, item in items.items()]
         exchanges.append(
-            f"Exchange {n + 1}\nController: {flight}, {', '.join(i.said for i in items.values())}."
+            f"Controller: {flight}, {', '.join(item.said for item in items.values())}."
             f"\nPilot: {', '.join(filter(None, draw.shuffled(read)))}, {flight}."
         )
-        fields.append(Field(f"Readback {n + 1}", "set", faults, options=_LABELS, unsafe="missing"))
     return Problem(
-        "\n\n".join(exchanges) + "\n\nICAO rules apply. For each readback, list the items that "
+        "\n\n".join(exchanges) + "\n\nICAO rules apply. List the items of these readbacks that "
         "the controller must correct or ask for, because they are wrong, or are required and "
-        f"missing. There may be none. Use these labels: {', '.join(_LABELS)}. HEADING includes the "
+        f"missing. There may be none. Use these labels: {', '.join(labels)}. HEADING includes the "
         "direction of the turn. HOLD-SHORT is all that concerns a runway on the taxi route.",
         "The order and the wording may change, and the wind need not be read back. Every other "
         "item must come back with the same value.",
-        fields=fields,
+        fields=[Field("Items", "set", faults, options=labels, unsafe="missing")],
         convention="A pilot must read back the runway, any instruction to hold short, headings, "
         "levels, speeds, the QNH, the squawk and a new frequency, in any order. The wind need not "
         "be read back.",

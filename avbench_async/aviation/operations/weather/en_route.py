@@ -1,8 +1,11 @@
 """SIGMETs and pilot reports: which hazards apply at a place, a level and a time."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import NamedTuple
 
+from avbench_async.aviation import slips
 from avbench_async.aviation.phrases import clock, hhmm, table
 from avbench_async.aviation.physics import compass
 from avbench_async.aviation.places import stations
@@ -129,7 +132,7 @@ def sigmet_route(draw: Draw) -> Problem:
 
 
 class _Pirep(NamedTuple):
-    """Altitudes are in hundreds of feet. The layer is 2,000 ft deep."""
+    """A pilot report of a layer from `base` to `top`. Altitudes are in hundreds of feet."""
 
     radial: int
     distance_nm: int
@@ -137,19 +140,23 @@ class _Pirep(NamedTuple):
     altitude: int
     intensity: str
     base: int
+    top: int
 
     def is_relevant(self) -> bool:
         return self.distance_nm < 40 and self.age_min < 60 and self.intensity in ("MOD", "SEV")
 
 
-def _draw_pirep(draw: Draw) -> _Pirep:
+def _draw_pirep(draw: Draw, floor: int) -> _Pirep:
+    base = floor + draw.pick((-5, -5, 5, 15, 25, 35, 45, 55))
+    top = base + draw.integer(10, 40, 10)
     near = _Pirep(
         draw.integer(50, 350, 10),
         draw.integer(5, 35, 5),
         draw.integer(5, 50),
-        draw.integer(50, 140, 10),
+        top + draw.integer(5, 35, 10),
         draw.pick(("MOD", "MOD", "SEV")),
-        draw.integer(35, 95, 10),
+        base,
+        top,
     )
     irrelevant = (
         near._replace(radial=draw.integer(10, 30, 10), distance_nm=draw.integer(50, 90, 5)),
@@ -167,33 +174,44 @@ def _write_pirep(draw: Draw, report: _Pirep, vor: str, now: int) -> str:
         f"{'UUA' if report.intensity == 'SEV' else 'UA'} /OV {vor}{compass(report.radial)}"
         f"{report.distance_nm:03d}/TM {hhmm(now - report.age_min)}/FL{report.altitude:03d}"
         f"/TP {draw.pick(('C208', 'BE20', 'PC12', 'DH8D'))}{hazard} "
-        f"{report.base:03d}-{report.base + 20:03d}"
+        f"{report.base:03d}-{report.top:03d}"
     )
 
 
-def _lowest_clear_ft(bases: list[int]) -> int:
-    return next(100 * at for at in range(40, 200, 10) if not any(0 < at - b < 20 for b in bases))
+def _lowest_clear_ft(floor: int, reports: Collection[_Pirep]) -> int:
+    clear = (at for at in count(floor, 10) if not any(r.base < at < r.top for r in reports))
+    return 100 * next(clear)
 
 
 @family("medium", tags=["knowledge"])
 def pirep_band(draw: Draw) -> Problem:
     """Choose an altitude that is clear of reported icing and turbulence."""
-    reports = {f"R{n}": _draw_pirep(draw) for n in range(1, 8)}
+    floor = draw.integer(30, 80, 10)
+    reports = {f"R{n}": _draw_pirep(draw, floor) for n in range(1, 8)}
     relevant = {name: report for name, report in reports.items() if report.is_relevant()}
-    lowest_ft = _lowest_clear_ft([report.base for report in relevant.values()])
-    slips = {"counted every report": _lowest_clear_ft([r.base for r in reports.values()])}
-    draw.require(2 <= len(relevant) <= 4 and lowest_ft > 4000)
+    lowest_ft = _lowest_clear_ft(floor, relevant.values())
+    draw.require(2 <= len(relevant) <= 4 and lowest_ft > 100 * floor)
+    errors = {"counted every report": _lowest_clear_ft(floor, reports.values())}
+    altitude = Value(
+        "Altitude",
+        lowest_ft,
+        "ft",
+        mistakes=differing(lowest_ft, errors),
+        unsafe="below",
+        slip=slips.ALTITUDE_FT,
+        hazards=tuple((100 * report.base, 100 * report.top) for report in relevant.values()),
+    )
     vor, now = stations(draw, 1)[0][:3], draw.integer(240, 1400, 5)
     lines = "\n".join(f"{name}: {_write_pirep(draw, r, vor, now)}" for name, r in reports.items())
     return Problem(
         f"{lines}\n\nThese are US pilot reports. It is {hhmm(now)} UTC, and you will hold over the "
         f"{vor} VOR. Your operator counts a report if it is from within 40 NM of the VOR, is less "
         "than an hour old, and gives moderate or worse icing or turbulence. Which reports count? "
-        "What is the lowest whole thousand of feet, from 4,000 ft up, that is outside all of "
-        "their layers?",
+        f"What is the lowest whole thousand of feet, from {100 * floor:,} ft up, that is outside "
+        "all of their layers?",
         "/OV gives the radial and then the distance. The layer follows the intensity; /FL is only "
         "where the aircraft was.",
-        [Value("Altitude", lowest_ft, "ft", mistakes=differing(lowest_ft, slips), unsafe="below")],
+        [altitude],
         fields=[Field("Reports", "set", [*relevant], options=[*reports], unsafe="missing")],
         convention="In a pilot report, /OV is a station, a radial and a distance in NM, each "
         "number of three digits. /TM is the time. /IC is icing and /TB turbulence: NEG (none), "

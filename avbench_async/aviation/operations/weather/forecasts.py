@@ -74,7 +74,7 @@ def taf_in_force(draw: Draw) -> Problem:
     tafs.append(replace(elsewhere, weather=None, changes=()) if draw.chance(0.4) else elsewhere)
     now, arrival = day_start + 8 * _HOUR, day_start + timedelta(minutes=draw.integer(1040, 1180, 5))
     weather = current.prevailing(arrival)
-    slips = {
+    errors = {
         "used a replaced TAF": _elements(replaced.prevailing(arrival)),
         "took the TEMPO group as prevailing": _elements(
             weather.changed_by(current.changes[2].weather)
@@ -83,7 +83,7 @@ def taf_in_force(draw: Draw) -> Problem:
     values = []
     for n, (name, unit, unsafe) in enumerate(_ELEMENTS):
         right = _elements(weather)[n]
-        mistakes = differing(right, {method: wrong[n] for method, wrong in slips.items()})
+        mistakes = differing(right, {method: wrong[n] for method, wrong in errors.items()})
         values.append(Value(name, right, unit, copied=True, mistakes=mistakes, unsafe=unsafe))
     return Problem(
         "\n\n".join(map(str, draw.shuffled(tafs)))

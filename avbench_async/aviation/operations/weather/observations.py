@@ -59,6 +59,8 @@ def _report(draw: Draw, station: str, time: datetime, state: str, air_c: int) ->
     phenomena = tuple(present.split())
     foggy, stormy = bool({"FG", "FZFG"} & set(phenomena)), "TS" in state or "SH" in state
     visibility_m = draw.integer(200, 700, 100) if foggy else draw.integer(1500, 4500, 500)
+    if present in ("TS", "VCTS", "VCFG"):  # nothing at the aerodrome spoils the view
+        visibility_m = draw.pick((7000, 8000, 9999))
     layers = draw_layers(draw, draw.integer(100, 300, 100) if foggy else draw.integer(6, 25) * 100)
     if stormy:
         layers = (*layers[:-1], Layer("BKN", layers[-1].base_ft, "CB"))
@@ -126,7 +128,14 @@ def metar_encode(draw: Draw) -> Problem:
         "Visibility, cloud base and QNH are rounded down. A gust is reported only if it is at "
         "least 10 kt above the mean.",
         fields=[
-            Field(name, "code", group, hint="group", mistakes=mistakes.get(name, {}))
+            Field(
+                name,
+                "code",
+                group,
+                unsafe="above" if name in ("Visibility", "Cloud") else None,
+                mistakes=mistakes.get(name, {}),
+                hint="group",
+            )
             for name, group in groups.items()
         ],
         convention="METAR groups look like 24015G27KT, 3500, BKN012CB, 02/M03 and Q0998. Wind is "
