@@ -1,9 +1,11 @@
 """The built-in suites. `SUITES` is the one table of them, which callers hand to the loader."""
 
-from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from avbench_async.case import Suite
+from avbench_async.suites.load import BuiltIns, FixedSuite
 
 if TYPE_CHECKING:
     from avbench_async.families.family import Family
@@ -25,9 +27,15 @@ def _families(suite: str) -> list["Family"]:
     return [family for topic in catalogue(suite).values() for family in topic]
 
 
-# A fixed suite is a case file. A drawn suite is a function that lists its families.
-SUITES: dict[str, Path | Callable[[], list["Family"]]] = {
+def _knowledge() -> Suite:
+    from avbench_async.aviation.knowledge import knowledge_suite
+
+    return knowledge_suite()
+
+
+SUITES: BuiltIns = {
     "core": _CASES / "core.json",
+    "knowledge": FixedSuite(_knowledge),
     "families": partial(_families, "families"),
     "basics": partial(_families, "basics"),
     "operations": partial(_families, "operations"),

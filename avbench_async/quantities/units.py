@@ -40,6 +40,7 @@ _TABLE: dict[str, dict[str, float]] = {
         "yd, yard": 3 * _FT,
     },
     "time": {"s, sec, second": 1, "min, minute, m": 60, "h, hr, hour": 3600, "day": 86400},
+    "calendar": {"month, calendar month": 1, "year, yr, calendar year": 12},
     "length/time": {
         "kt, kn, knot, KIAS, KCAS, KTAS, KEAS": _NM / 3600,
         "mph": _SM / 3600,

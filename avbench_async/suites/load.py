@@ -1,6 +1,7 @@
 """From the names in `cases`, or from rows in Python, to one validated suite."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
@@ -40,8 +41,15 @@ TABLE_SUFFIXES = frozenset(_TABLE_READERS)
 _OTHER_SPREADSHEETS = frozenset({".xls", ".xlsb", ".ods", ".numbers"})
 
 
-# By name, each built-in suite's case file, or a function that lists its families.
-BuiltIns = Mapping[str, Path | Callable[[], list["Family"]]]
+@dataclass(frozen=True)
+class FixedSuite:
+    """A built-in suite whose cases come from a function, and depend on no seed."""
+
+    make: Callable[[], Suite]
+
+
+# By name, each built-in suite's case file, its fixed cases, or a function that lists its families.
+BuiltIns = Mapping[str, Path | FixedSuite | Callable[[], list["Family"]]]
 
 
 def load_cases(
@@ -66,6 +74,8 @@ def load_cases(
         name = source.file
         if families:
             builder.add_drawn(name, partial(_draw, name, families, settings, name in built_ins))
+        elif isinstance(built_in := built_ins.get(name), FixedSuite):
+            builder.add_drawn(name, built_in.make)
         else:
             mapping = ColumnMapping(source)
             with builder.collecting(name):
@@ -89,7 +99,7 @@ def _find_sources(
                 raise UsageError("is listed twice in `cases`. Keep one.")
             seen.add((path, source.rows))
             families = built_in() if callable(built_in) else _own_families(path)
-            if families and source != CaseSource(file=name):
+            if (families or isinstance(built_in, FixedSuite)) and source != CaseSource(file=name):
                 raise UsageError("has no columns to map. List it by its name alone.")
             for family in families:
                 if (owner := owners.setdefault(family.name, name)) != name:

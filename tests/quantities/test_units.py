@@ -8,6 +8,7 @@ FAMILIES = [
     {"NM": "nautical_mile", "SM": "mile", "km": "km", "m": "m", "cm": "cm", "mm": "mm"}
     | {"feet": "ft", "FL": "100 ft", "inches": "inch", "yd": "yard"},
     {"s": "s", "mins": "min", "hrs": "hour", "days": "day"},
+    {"calendar months": "month", "years": "year"},
     {"KIAS": "knot", "mph": "mph", "km/h": "km/hour", "fpm": "ft/min", "fps": "ft/s"}
     | {"mps": "m/s", "feet per minute": "ft/min", "NM/min": "nautical_mile/min"},
     {"lbs": "lb", "kg": "kg", "g": "g", "tonnes": "tonne", "oz": "oz", "slug": "slug"},
