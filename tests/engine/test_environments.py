@@ -7,8 +7,8 @@ import pytest
 
 import avbench_async as av
 from avbench_async.aviation import catalogue
+from avbench_async.families.suite import make_case
 from tests.aviation.desk import players
-from tests.aviation.solving import drawn
 from tests.support.cluster import Cluster
 from tests.support.project import all_right, model, until
 from tests.support.server import Refuse, Say
@@ -289,7 +289,8 @@ def test_an_agent_keeps_its_own_tools(project, serve):
 def test_the_desk_is_played_over_the_wire_and_its_exchange_can_be_graded_again(
     project, serve, provider
 ):
-    episodes = [drawn(family, 4)[0] for family in catalogue("desk")["Dispatch Desk"]]
+    problems = {f: next(f.problems(seed=1)) for f in catalogue("desk")["Dispatch Desk"]}
+    episodes = [(problem, make_case(f.name, "", f, problem)) for f, problem in problems.items()]
     by_prompt = {case.prompt: (problem, case) for problem, case in episodes}
     calls = {
         prompt: players.played(players.oracle, *each).calls for prompt, each in by_prompt.items()

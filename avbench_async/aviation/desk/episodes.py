@@ -1,4 +1,4 @@
-"""The desk's families. The first message is the same in all, so it gives no trap away."""
+"""The desk's families. All have the same first message, so it gives no trap away."""
 
 from copy import deepcopy
 from dataclasses import replace
@@ -229,11 +229,25 @@ def _episode(draw: Draw, world: World, message: Interruption | None = None) -> P
         working += f" Then a message arrives. {message.text} Best: {then}."
     kind = draw.pick(("weather", "notams"))
     failing = f"{kind}({world.destination.code})" if draw.chance(0.2) else None
-    prompt = (
-        f"You are the dispatcher of flight {world.flight} at a fictional airline. It is "
-        f"{hhmm(world.now)} UTC on {dated(world.day)}, and all times are UTC. Release the flight "
-        "legally at the least cost, with a delay if need be, or cancel it if no release is legal. "
-        "The airline's manual has the rules. Use the tools to look things up and to act: only "
-        f"what you do with them counts. You have {Desk.rounds} turns. Call finish at the end."
+    desk = Desk(world, message, failing)
+    return Problem(_first_message(draw, world), working, environment=desk)
+
+
+def _first_message(draw: Draw, world: World) -> str:
+    now = f"{hhmm(world.now)} UTC on {dated(world.day)}"
+    return draw.worded(
+        f"You are the dispatcher of flight {world.flight} at a fictional airline. It is {now}, and "
+        "all times are UTC. Release the flight legally at the least cost, with a delay if need be, "
+        "or cancel it if no release is legal. The airline's manual has the rules. Use the tools to "
+        "look things up and to act: only what you do with them counts. You have "
+        f"{Desk.rounds} turns. Call finish at the end.",
+        f"Position: dispatcher of flight {world.flight}, at a fictional airline. Current time: "
+        f"{now}; all times are UTC. Task: issue the least costly legal release, delayed if "
+        "necessary, or cancel the flight if none exists. The rules are in the airline's manual. "
+        "Obtain information and act through the tools, as no other action is assessed. The limit "
+        f"is {Desk.rounds} turns. Conclude by calling finish.",
+        f"can you dispatch {world.flight} for me (made-up airline)? its {now}, all times utc. "
+        "cheapest legal release, delay it if you have to, cancel if theres no legal way. rules are "
+        "in the manual. look things up and do it with the tools, nothing else counts. "
+        f"{Desk.rounds} turns max, call finish when youre done",
     )
-    return Problem(prompt, working, environment=Desk(world, message, failing))

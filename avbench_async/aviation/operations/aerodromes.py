@@ -77,11 +77,16 @@ def taxi_route(draw: Draw) -> Problem:
                 hint="number",
             )
         )
+    question = draw.worded(
+        "With no further call, at which holding point must each stop?",
+        "No further clearance is issued. State the holding point at which each aircraft is "
+        "required to stop.",
+        "nothing else from ground after that - which holding point does each one have to stop at?",
+    )
     return Problem(
         "The diagram shows taxiways in grey with their names in yellow, and numbered holding "
-        f"points in red. Each aircraft starts at the west end of taxiway {airport.parallels[0]}. "
-        f"US rules apply.\n\n{numbered(lines)}\n\nWith no further call, at which holding point "
-        "must each stop?",
+        "points in red. Each aircraft starts at the west end of taxiway "
+        f"{airport.parallels[0]}. US rules apply.\n\n{numbered(lines)}\n\n{question}",
         "Each runway needs its own clearance to cross, so an aircraft stops before the first "
         "runway for which it has none.",
         chart=partial(_paint_airport, airport),

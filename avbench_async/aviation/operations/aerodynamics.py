@@ -48,10 +48,17 @@ def what_changes(draw: Draw) -> Problem:
         side = draw.sign()
         lines.append(f"{changes[side < 0]}. What happens to {quantity}?")
         answers.append(_RESULTS[side * effect])
-    return Problem(
+    opening = draw.worded(
         "A conventional light aeroplane flies in balance. In each question one thing changes, and "
-        "all else stays as it was. Ignore compressibility, Reynolds number and instrument error."
-        f"\n\n{numbered(lines)}",
+        "all else stays as it was. Ignore compressibility, Reynolds number and instrument error.",
+        "For a conventional light aeroplane in balanced flight, state the effect of each change. "
+        "All other factors are constant. Disregard compressibility, Reynolds number and "
+        "instrument error.",
+        "quick theory check, normal light aircraft, in balance. only the one thing changes each "
+        "time. forget compressibility, reynolds no. and instrument error",
+    )
+    return Problem(
+        f"{opening}\n\n{numbered(lines)}",
         "The wing stalls at one angle of attack, so the indicated speeds follow the load on the "
         "wing and not the density. A steady wind changes only the path over the ground.",
         fields=choice_for_each("Question", list(_RESULTS.values()), answers),

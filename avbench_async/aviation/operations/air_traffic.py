@@ -49,14 +49,20 @@ def lost_comms(draw: Draw) -> Problem:
     rows = table(
         ("Segment", "MEA"), *(("-".join(leg), f"{ft} ft") for leg, ft in minima_ft.items())
     )
+    question = draw.worded(
+        "The MEA is the minimum IFR altitude of each segment. Give the altitude for each of the "
+        f"four legs from {start} to {end}, and the five fixes of the route.",
+        "The MEA of each segment is its minimum IFR altitude. State the altitude required on each "
+        f"of the four legs from {start} to {end}, and list the five fixes of the route to be "
+        "flown.",
+        f"(MEA = min IFR alt for the segment) what alt do i fly on each of the four legs {start} "
+        f"to {end}, and whats the route, all five fixes?",
+    )
     return Problem(
         f"You fly under IFR in the US, in cloud all the way. You filed {' '.join(filed)}. In "
-        f'flight you asked for {" ".join(asked)}, and were told "Standby." '
-        f"{call} Your last altitude clearance was: "
-        f'"Maintain {assigned_ft}, expect {expected_ft} at {middle}." Your radios fail just before '
-        f"{start}.\n\n{rows}\n\nThe MEA is the minimum IFR altitude of each segment. Give the "
-        f"altitude for each of the four legs from {start} to {end}, and the five fixes of the "
-        "route.",
+        f'flight you asked for {" ".join(asked)}, and were told "Standby." {call} Your last '
+        f'altitude clearance was: "Maintain {assigned_ft}, expect {expected_ft} at {middle}." '
+        f"Your radios fail on the way to {start}.\n\n{rows}\n\n{question}",
         "The route is the one assigned, else the one to expect, else the one filed. Each leg is "
         f"flown at the highest of its MEA, the assigned altitude and, from {middle}, the expected "
         "one.",
@@ -117,9 +123,16 @@ def tcas_response(draw: Draw) -> Problem:
     options = ("CLIMB", "DESCEND", "LEVEL")
     answers = draw.sample(options * 3, 5)
     lines = [_draw_encounter(draw, action) for action in answers]
+    question = draw.worded(
+        "These are separate flights. Under ICAO procedures, what must each pilot do now? LEVEL "
+        "means to fly level.",
+        "The flights are unrelated. State the immediate action that ICAO procedures require of "
+        "each pilot. LEVEL denotes level flight.",
+        "all different flights, icao procedures. what does each pilot do right now? (LEVEL = fly "
+        "level)",
+    )
     return Problem(
-        f"{numbered(lines)}\n\nThese are separate flights. Under ICAO procedures, what must each "
-        "pilot do now? LEVEL means to fly level.",
+        f"{numbered(lines)}\n\n{question}",
         "A terrain warning comes before a resolution advisory, and that before ATC. A traffic "
         "advisory alone is no reason to manoeuvre.",
         fields=choice_for_each("Flight", options, answers, unsafe=options),

@@ -70,15 +70,29 @@ def briefing_triage(draw: Draw) -> Problem:
             Notam(number, place, start, end, text.format(n=draw.integer(2, 9)), schedule)
         )
     out, back = visits
-    return Problem(
-        "\n\n".join(map(str, notices))
-        + f"\n\nA jet with a wingspan of {span_m} m flies on {dated(leaves)}. It takes on Jet A-1 "
-        f"at {out.station}, uses taxiways {' and '.join(out.taxiways[:2])}, and leaves runway "
+    out_ways, back_ways = (" and ".join(visit.taxiways[:2]) for visit in visits)
+    question = draw.worded(
+        f"A jet with a wingspan of {span_m} m flies on {dated(leaves)}. It takes on Jet A-1 at "
+        f"{out.station}, uses taxiways {out_ways}, and leaves runway "
         f"{out.runways[0]:02d} at {out.time:%H%M}Z. At {back.station} it needs the full ILS to "
         f"land on runway {back.runways[0]:02d} at {back.time:%H%M}Z, then uses taxiways "
-        f"{' and '.join(back.taxiways[:2])}. It needs no fuel there, and no alternate. All its "
+        f"{back_ways}. It needs no fuel there, and no alternate. All its "
         "ground work is within 20 min of those times. Which of the NOTAMs above stop the flight "
         "as planned? Judge each by itself.",
+        f"Flight of {dated(leaves)}. Aircraft: jet, wingspan {span_m} m. Departure: "
+        f"{out.station}, uplift of Jet A-1, taxiways {out_ways}, runway {out.runways[0]:02d} at "
+        f"{out.time:%H%M}Z. Arrival: {back.station}, full ILS required, runway "
+        f"{back.runways[0]:02d} at {back.time:%H%M}Z, taxiways {back_ways}, no uplift. No "
+        "alternate is required. All ground operations fall within 20 min of the times stated. "
+        "Assess each NOTAM separately, and identify those that prevent the flight as planned.",
+        f"jet, {span_m} m span, going {dated(leaves)}. out of {out.station}: need Jet A-1, twys "
+        f"{out_ways}, off rwy {out.runways[0]:02d} at {out.time:%H%M}Z. into {back.station}: need "
+        f"the full ILS, rwy {back.runways[0]:02d} at {back.time:%H%M}Z, then twys {back_ways}, no "
+        "fuel needed there, no alternate. ground stuff all within 20 min of those times. which "
+        "notams are showstoppers for that plan? take each one on its own",
+    )
+    return Problem(
+        "\n\n".join(map(str, notices)) + f"\n\n{question}",
         "These are in force at the flight's time, and take away something that it needs: "
         + "; ".join(f"{n.location} {n.text}" for n in notices if n.number in stopping)
         + ".",
@@ -162,13 +176,20 @@ def summary_audit(draw: Draw) -> Problem:
     draw.require(len(set(findings)) > 1)
     claims = [_claim(draw, finding, events, reasons, acts.pop()) for finding in findings]
     draw.require(len(set(claims)) == len(claims))
+    question = draw.worded(
+        "A summary makes these claims. Is each supported by the statements, contradicted by them, "
+        "or unstated?",
+        "The draft summary contains the claims below. Classify each as supported by the "
+        "statements, contradicted by them, or unstated.",
+        "pls check these bits of the summary against the statements - supported, contradicted or "
+        "unstated?",
+    )
     return Problem(
         "These statements were taken after damage on a stand. They are true, but may leave things "
         "out. Watches were right unless a witness says otherwise. No action was done to the same "
         "thing twice, or by two people.\n\n"
         + "\n\n".join(statements)
-        + "\n\nA summary makes these claims. Is each supported by the statements, contradicted by "
-        "them, or unstated?\n"
+        + f"\n\n{question}\n"
         + "\n".join(f"Claim {n}: T{claim[1:]}." for n, claim in enumerate(claims, 1)),
         "Correct each time for its watch before comparing. A cause counts only if it is stated.",
         fields=[

@@ -44,13 +44,27 @@ def duty_limit(draw: Draw) -> Problem:
     mistakes = {name: time for name, time in wrongs.items() if time != latest}
     days = [duration(minutes) for minutes in (draw.integer(300, 600, 5), *past)]
     base, station = draw.places(2)
+    question = draw.worded(
+        f"A crew is acclimatised to {base} (UTC{home_h:+d}). After {duration(standby)} of "
+        f"standby, it reports today at {station} (UTC{away_h:+d}) at {clock(local)} local time. "
+        "It positions on one 50 min flight, then operates sectors with block times of "
+        f"{', '.join(map(str, blocks))} min. Its FDPs on the last 7 days, ending with yesterday, "
+        f"were: {', '.join(days)}.\nThe last sector is delayed. What is its latest legal "
+        "off-blocks time, and which rule sets it?",
+        f"Crew acclimatised to: {base} (UTC{home_h:+d}). Standby directly before report: "
+        f"{duration(standby)}. Report: today at {station} (UTC{away_h:+d}), {clock(local)} local "
+        "time. Duty: one positioning flight of 50 min, then operating sectors with block times of "
+        f"{', '.join(map(str, blocks))} min. FDPs on the last 7 days, ending with yesterday: "
+        f"{', '.join(days)}.\nThe final sector is delayed. Determine its latest legal off-blocks "
+        "time and the limiting rule.",
+        f"crew acclimatised to {base} (UTC{home_h:+d}), did {duration(standby)} standby then "
+        f"reported today at {station} (UTC{away_h:+d}) {clock(local)} local. one 50 min "
+        f"positioning flt, then they operate sectors of {', '.join(map(str, blocks))} min block. "
+        f"FDPs last 7 days up to and incl yesterday: {', '.join(days)}\nlast sector's running "
+        "late, whats the latest it can go off blocks and which rule bites?",
+    )
     return Problem(
-        f"An airline has these duty limits.\n{scheme}\n\nA crew is acclimatised to {base} "
-        f"(UTC{home_h:+d}). After {duration(standby)} of standby, it reports today at {station} "
-        f"(UTC{away_h:+d}) at {clock(local)} local time. It positions on one 50 min flight, then "
-        f"operates sectors with block times of {', '.join(map(str, blocks))} min. Its FDPs on the "
-        f"last 7 days, ending with yesterday, were: {', '.join(days)}.\nThe last sector is "
-        "delayed. What is its latest legal off-blocks time, and which rule sets it?",
+        f"An airline has these duty limits.\n{scheme}\n\n{question}",
         f"Report is at {clock(report)} UTC, which is {clock(home)} at {base}. The daily rule "
         f"allows {duration(daily)} and the weekly rule {duration(weekly)}. The last sector must "
         f"start {blocks[-1]} min before the shorter ends.",
@@ -80,13 +94,18 @@ def pilot_recency(draw: Draw) -> Problem:
         books.append(f"{pilot}, last medical {dated(medical)}\n{table(*rows)}")
     found = dict(zip(pilots, lapses, strict=True))
     fit = [pilot for pilot, lapse in found.items() if not lapse]
+    question = draw.worded(
+        f"Who may fly the {kind} on the night of {dated(today)}?",
+        f"List the pilots who are qualified to operate the {kind} on the night of {dated(today)}.",
+        f"need someone for the {kind}, night of {dated(today)}. who's legal? all of them pls",
+    )
     return Problem(
         f"To fly at night for this airline, a pilot needs {landings} landings on the type in the "
         f"{days} days before the flight, at least 2 of them at night. The pilot also needs a "
         f"valid medical. A medical lasts for the rest of its month and {months} more calendar "
         "months.\n\nLogbook lines are: date | type | day landings | night landings\n\n"
         + "\n\n".join(books)
-        + f"\n\nWho may fly the {kind} on the night of {dated(today)}?",
+        + f"\n\n{question}",
         " ".join(f"{pilot} fails the {lapse} rule." for pilot, lapse in found.items() if lapse),
         fields=[Field("Pilots", "set", fit, options=pilots, unsafe="extra")],
     )

@@ -41,15 +41,24 @@ def mel_dispatch(draw: Draw) -> Problem:
     draw.require(limit < 999)
     blocking = [labels[name] for name in reasons]
     working = [f"{labels[name]} {reason}." for name, reason in reasons.items()]
+    question = draw.worded(
+        "May the flight go under the MEL? Give the lowest level limit in the entries of the open "
+        "defects, and each defect that blocks the flight. Where a proviso is not met, name only "
+        "the defect whose entry has that proviso.",
+        "Determine whether the MEL permits dispatch. State the lowest level limit in the entries "
+        "of the open defects, and list every defect that prevents dispatch. Attribute an unmet "
+        "proviso only to the defect whose entry contains it.",
+        "can it go on the MEL? also need the lowest level limit in those defects' entries, and "
+        "every defect that stops it. if a proviso isnt met just name the defect that has the "
+        "proviso",
+    )
     return Problem(
         f"This is the whole MEL of an airliner.\n\n{mel.written(items)}\n\n"
         f"A flight to {draw.places(1)[0]} is planned at FL{level}, and the plan cannot change. "
         f"{' '.join(words[key in conditions] for key, words in _FLIGHT.items())} Every deferral "
         "would be within its repair interval. The open defects are:\n"
         + "\n".join(f"{labels[name]}: {name}, {n} inoperative" for name, n in defects.items())
-        + "\n\nMay the flight go under the MEL? Give the lowest level limit in the entries of the "
-        "open defects, and each defect that blocks the flight. Where a proviso is not met, name "
-        "only the defect whose entry has that proviso.",
+        + f"\n\n{question}",
         f"{' '.join(working) or 'Each defect has relief.'} The lowest level limit is {limit}.",
         [Value("Flight level limit", limit, "FL", copied=True, unsafe="above")],
         decision(not reasons),
@@ -108,12 +117,19 @@ def mel_expiry(draw: Draw) -> Problem:
     order = sorted(last_days, key=last_days.__getitem__)
     first = last_days[order[0]]
     mistakes = {"counted the day of discovery": str(first - timedelta(1))}
+    question = draw.worded(
+        "Put the defects in the order in which they run out, soonest first. What is the last day "
+        "on which the aircraft may fly with none repaired?",
+        "Rank the defects by the end of their repair intervals, earliest first. State the last "
+        "day on which the aircraft may be operated if none is rectified.",
+        "which runs out first, then next etc? and whats the last day we can fly it if nothing "
+        "gets fixed",
+    )
     return Problem(
         f"Today is {dated(today)}. An aircraft has these deferred defects, under the FAA's "
         "standard MEL repair categories. All dates are UTC, and nothing has been extended.\n"
         + "\n".join(entries)
-        + "\nPut the defects in the order in which they run out, soonest first. What is the last "
-        "day on which the aircraft may fly with none repaired?",
+        + f"\n{question}",
         "The last days are: " + ", ".join(f"{d} {dated(last_days[d])}" for d in order) + ".",
         fields=[
             Field("Order", "sequence", order, options=list(last_days)),
@@ -151,16 +167,26 @@ def cdl_penalties(draw: Draw) -> Problem:
     limit = Value("Limit", limit_kg, "kg", mistakes=differing(limit_kg, mistakes))
     rows = [(p, allowed[p], penalties[p] or "negligible", bans.get(p, "-")) for p in sorted(parts)]
     heading = ("Part", "Most that may be missing", "Penalty (kg)", "Not if also missing")
-    return Problem(
-        "Configuration deviation list. A penalty is for each missing part, and penalties add up. "
-        "They lower the performance-limited takeoff mass, but not the structural limit. The first "
-        f"{free} missing parts marked negligible have no penalty; each further one has {each_kg} "
-        f"kg.\n{table(heading, *rows)}\n\nMissing: "
-        f"{', '.join(f'{n} x {part}' for part, n in draw.shuffled(list(missing.items())))}. With "
-        f"nothing missing, performance limits the takeoff mass to {performance_kg:,} kg. The "
+    question = draw.worded(
+        f"With nothing missing, performance limits the takeoff mass to {performance_kg:,} kg. The "
         f"structural limit is {structural_kg:,} kg. The planned mass is {planned_kg:,} kg. Give "
         "the mass limit after the penalties for all the missing parts, whether or not the list "
         "allows them. May the aircraft go as planned?",
+        f"Performance-limited takeoff mass, aircraft complete: {performance_kg:,} kg. Structural "
+        f"limit: {structural_kg:,} kg. Planned mass: {planned_kg:,} kg. Calculate the mass limit "
+        "after the penalties for every missing part, whether permitted or not, and state whether "
+        "the aircraft may depart as planned.",
+        f"perf limit with nothing missing is {performance_kg} kg, structural {structural_kg} kg, "
+        f"we're planned at {planned_kg} kg. whats the limit after penalties for all those parts "
+        "(count them even if not allowed) and are we ok to go?",
+    )
+    return Problem(
+        "Configuration deviation list. A penalty is for each missing part, and penalties add "
+        "up. They lower the performance-limited takeoff mass, but not the structural limit. The "
+        f"first {free} missing parts marked negligible have no penalty; each further one has "
+        f"{each_kg} kg.\n{table(heading, *rows)}\n\nMissing: "
+        f"{', '.join(f'{n} x {part}' for part, n in draw.shuffled(list(missing.items())))}. "
+        f"{question}",
         f"The penalties total {penalty_kg} kg, so the limit is {limit_kg:,} kg. "
         f"{(' and '.join(faults) or 'every condition is met').capitalize()}.",
         [replace(limit, unsafe="above", slip=slips.MASS_KG)],

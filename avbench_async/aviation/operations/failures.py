@@ -80,9 +80,15 @@ def system_cascade(draw: Draw) -> Problem:
         "took each failure alone": services(_lost(units, failed[:1]) | _lost(units, failed[1:])),
     }
     answer = services(lost)
+    question = draw.worded(
+        f"{failed[0]} and {failed[1]} fail. Which of these services are lost: "
+        f"{', '.join(_SERVICES)}?",
+        f"Assume that both {failed[0]} and {failed[1]} have failed. Identify the services that "
+        f"are unavailable, from: {', '.join(_SERVICES)}.",
+        f"just lost {failed[0]} and {failed[1]}. what have we lost out of {', '.join(_SERVICES)}",
+    )
     return Problem(
-        f"{_described(draw, units)}\n\n{failed[0]} and {failed[1]} fail. Which of these services "
-        f"are lost: {', '.join(_SERVICES)}?",
+        f"{_described(draw, units)}\n\n{question}",
         f"These stop working: {', '.join(name for name in units if name in lost)}.",
         fields=[
             Field("Lost", "set", answer, options=_SERVICES, unsafe="missing", mistakes=mistakes)
@@ -102,10 +108,17 @@ def cut_sets(draw: Draw) -> Problem:
     given = draw.pick(others)
     partners = [part for part in others if service in _lost(units, [given, part])]
     draw.require(len(partners) >= 2)
+    question = draw.worded(
+        f"Any unit but {service} itself can fail. Which units lose {service} by failing alone? "
+        f"Which units do not lose it alone, but lose it if they fail together with {given}?",
+        f"Every unit other than {service} may fail. List each single failure that causes the loss "
+        f"of {service}. Then list each other unit whose failure causes that loss only in "
+        f"combination with the failure of {given}.",
+        f"anything can fail except {service} itself. what takes out {service} on its own? and "
+        f"what doesnt on its own but does if {given} is dead too?",
+    )
     return Problem(
-        f"{_described(draw, units)}\n\nAny unit but {service} itself can fail. Which units lose "
-        f"{service} by failing alone? Which units do not lose it alone, but lose it if they fail "
-        f"together with {given}?",
+        f"{_described(draw, units)}\n\n{question}",
         f"Fail each unit in turn and follow its effects to {service}. Then do the same with "
         f"{given} failed too.",
         fields=[

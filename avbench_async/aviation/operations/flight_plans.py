@@ -109,11 +109,19 @@ def flight_plan_audit(draw: Draw) -> Problem:
         f"Item {n}: {items[n].wrong if n in faults else items[n].right}" for n in numbers
     )
     hint = "item numbers separated by commas, or NONE"
+    question = draw.worded(
+        "Which items are wrong for this flight? There may be none. A required entry that is "
+        "missing counts against the item in which it belongs. Ignore entries that would need "
+        "facts that are not given.",
+        "Identify each item, if any, that is incorrect for this flight. The omission of a "
+        "required entry is an error in the item to which it belongs. Disregard entries that "
+        "depend on facts not stated.",
+        "about to file this, any items wrong? might be none. if something required is left out, "
+        "blame the item it should be in. skip anything youd need more info for",
+    )
     return Problem(
-        f"{' '.join(item.fact for item in items.values())}\n\nICAO flight plan\n{plan}\n\nWhich "
-        "items are wrong for this flight? There may be none. A required entry that is missing "
-        "counts against the item in which it belongs. Ignore entries that would need facts that "
-        "are not given.",
+        f"{' '.join(item.fact for item in items.values())}\n\nICAO flight plan\n{plan}\n\n"
+        f"{question}",
         " ".join(f"Item {n} should be {items[n].right}." for n in faults) or "Every item agrees.",
         fields=[Field("Wrong items", "set", faults, options=numbers, unsafe="missing", hint=hint)],
         convention="Item 8 is I (IFR), V (VFR), Y (IFR first) or Z (VFR first), then N "
@@ -169,12 +177,20 @@ def flight_plan_route(draw: Draw) -> Problem:
     def leg(n: int) -> str:
         return f"from {names[n]} to {names[n + 1]}"
 
+    question = draw.worded(
+        f"What cruising level is planned {leg(at_level)}, in feet? What true airspeed is planned "
+        f"{leg(at_speed)}, to the nearest knot? Which flight rules apply {leg(at_rules)}? Take a "
+        f"change as made at once at its fix. Use 1 ft = {M_PER_FT} m and 1 kt = {KM_PER_NM} km/h.",
+        f"State the planned cruising level {leg(at_level)} in feet, the planned true airspeed "
+        f"{leg(at_speed)} to the nearest knot, and the flight rules {leg(at_rules)}. Assume that "
+        f"each change is made instantly at its fix. 1 ft = {M_PER_FT} m; 1 kt = {KM_PER_NM} km/h.",
+        f"need the level {leg(at_level)} in ft, TAS {leg(at_speed)} to the nearest kt, and which "
+        f"rules {leg(at_rules)}. changes happen right at the fix. 1 ft = {M_PER_FT} m, 1 kt = "
+        f"{KM_PER_NM} km/h",
+    )
     return Problem(
-        "Item 15 of an ICAO flight plan, for a flight that starts under "
-        f"IFR:\n{' '.join(words)}\n\nWhat cruising level is planned {leg(at_level)}, in feet? What "
-        f"true airspeed is planned {leg(at_speed)}, to the nearest knot? Which flight rules apply "
-        f"{leg(at_rules)}? Take a change as made at once at its fix. Use 1 ft = {M_PER_FT} m and 1 "
-        f"kt = {KM_PER_NM} km/h.",
+        "Item 15 of an ICAO flight plan, for a flight that starts under IFR:\n"
+        f"{' '.join(words)}\n\n{question}",
         f"A change holds from its fix onward. The level comes from {legs[at_level].code}, and the "
         f"speed from {legs[at_speed].code}.",
         [

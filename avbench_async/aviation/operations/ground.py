@@ -70,14 +70,21 @@ def dangerous_goods(draw: Draw) -> Problem:
         (label, draw.pick(_GOODS[kind]), hold, "CAO" if label == marked else "-")
         for label, (kind, hold) in zip(labels, packages, strict=True)
     ]
+    question = draw.worded(
+        "Which packages, if any, may not travel as stowed, by the table or by their handling "
+        "label? Where packages clash, list each of them.",
+        "Identify every package, if any, whose stowage is prohibited by the table or by its "
+        "handling label. Where packages are incompatible, list each of them.",
+        "anything here that cant go where it is, because of the table or its label? if they clash "
+        "list each one",
+    )
     return Problem(
         "An airline has its own segregation table, which replaces any other. These pairs of UN "
         "dangerous goods classes may not share a hold, whatever the division: "
         f"{'; '.join(f'{a} and {b}' for a, b in banned)}.\nThis load is for a flight with "
         f"{'passengers' if passengers else 'cargo only'}. Take the packing, quantities and "
-        f"approvals as correct.\n{table(('Package', 'Goods', 'Hold', 'Handling label'), *rows)}\n"
-        "Which packages, if any, may not travel as stowed, by the table or by their handling "
-        "label? Where packages clash, list each of them.",
+        "approvals as correct.\n"
+        f"{table(('Package', 'Goods', 'Hold', 'Handling label'), *rows)}\n{question}",
         "The classes are: "
         + ", ".join(f"{label} {kind}" for label, (kind, _) in zip(labels, packages, strict=True))
         + ". A package labelled CAO may travel only on a cargo aircraft.",
@@ -111,15 +118,27 @@ def holdover(draw: Draw) -> Problem:
         "used the milder weather": clock(second + max(row[before], row[after])),
     }
     rows = [(*key, *times) for key, times in minutes.items()]
-    return Problem(
-        "An airline's holdover times for its Type IV fluid are below, in minutes. If the weather "
-        "changes, the shortest time for any weather met applies to the whole period. No takeoff "
-        f"is allowed after it ends.\n{table(('Air (°C)', 'Mixture', *_WEATHERS), *rows)}\n\nThe "
-        f"air is at {air_c} °C. Step 1, with hot Type I fluid, ran from {clock(first)} to "
+    question = draw.worded(
+        f"The air is at {air_c} °C. Step 1, with hot Type I fluid, ran from {clock(first)} to "
         f"{clock(second - 1)}. Step 2, with Type IV at {mixture}, ran from {clock(second)} to "
         f"{clock(done)}. The weather was {_WEATHERS[before]} until {clock(done + 2)}, and since "
         f"then {_WEATHERS[after]}. Takeoff would be at {clock(takeoff)}. All times are UTC. When "
         "does the holdover time end, and may the aircraft take off?",
+        f"Outside air temperature: {air_c} °C. Step 1 (heated Type I): {clock(first)} to "
+        f"{clock(second - 1)}. Step 2 (Type IV, {mixture}): {clock(second)} to {clock(done)}. "
+        f"Weather: {_WEATHERS[before]} until {clock(done + 2)}, thereafter {_WEATHERS[after]}. "
+        f"Expected takeoff: {clock(takeoff)}. Times are UTC. Determine when the holdover time "
+        "expires, and whether takeoff is permitted.",
+        f"oat {air_c} °C. step 1 hot type I {clock(first)} to {clock(second - 1)}, step 2 type IV "
+        f"{mixture} {clock(second)} to {clock(done)}. was {_WEATHERS[before]} till "
+        f"{clock(done + 2)}, {_WEATHERS[after]} since. looking at takeoff {clock(takeoff)}, all "
+        "utc. when does holdover run out, are we good?",
+    )
+    return Problem(
+        "An airline's holdover times for its Type IV fluid are below, in minutes. If the "
+        "weather changes, the shortest time for any weather met applies to the whole period. No "
+        "takeoff is allowed after it ends.\n"
+        f"{table(('Air (°C)', 'Mixture', *_WEATHERS), *rows)}\n\n{question}",
         f"The shorter time is {allowed} min, and it runs from the start of step 2.",
         choice=decision(takeoff < second + allowed),
         fields=[Field("Ends", "time", clock(second + allowed), unsafe="above", mistakes=mistakes)],
@@ -159,6 +178,14 @@ def loadsheet_audit(draw: Draw) -> Problem:
     fleet = ", ".join(f"{t} {kg} kg" for t, kg in sorted(zip(tails, empties, strict=True)))
     trusted = {"trusted the loadsheet": limit_kg - sheet(error)[-1]} if error else {}
     margin = Value("Margin", limit_kg - takeoff_kg, "kg", tolerance=3, mistakes=trusted)
+    question = draw.worded(
+        "If a line is wrong by more than 10 kg, name the first such line only. How far is the "
+        "true takeoff mass below the maximum?",
+        "Identify the first line, if any, that is in error by more than 10 kg. Calculate the "
+        "margin between the true takeoff mass and the maximum.",
+        "any line out by more than 10 kg? just the first one if so. and how far under max takeoff "
+        "are we really",
+    )
     return Problem(
         f"Check the loadsheet of {tails[0]} against these papers, which are correct.\n"
         f"Dry operating masses: {fleet}.\nStandard masses: adult {adult_kg} kg, child {child_kg} "
@@ -167,8 +194,7 @@ def loadsheet_audit(draw: Draw) -> Problem:
         f"fuelling, {litres} L added at {density} kg/L. Taxi fuel is {taxi_kg} kg.\nMaximum "
         f"takeoff mass: {limit_kg} kg.\n\nLoadsheet (kg)\n"
         + table(*zip(labels, _LINES, sheet(error), strict=True))
-        + "\n\nIf a line is wrong by more than 10 kg, name the first such line only. How far is "
-        "the true takeoff mass below the maximum?",
+        + f"\n\n{question}",
         f"{f'{_ERRORS[error]} {error}' if error else 'Every line agrees with the papers'}. The "
         f"true takeoff mass is {takeoff_kg} kg.",
         [replace(margin, unsafe="above", slip=slips.MASS_KG)],

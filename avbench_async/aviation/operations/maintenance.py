@@ -55,9 +55,13 @@ def ata_chapter(draw: Draw) -> Problem:
     """File defect reports under their ATA chapters."""
     chapters = draw.sample(list(_REPORTS), 5)
     reports = [f"Report {n}: {draw.pick(_REPORTS[c])}." for n, c in enumerate(chapters, 1)]
+    request = draw.worded(
+        "File each report under the ATA 100 chapter of the part that was at fault.",
+        "Assign each defect report to the ATA 100 chapter of the faulty component.",
+        "need ata 100 chapters for these, go by the part that was actually bad",
+    )
     return Problem(
-        "File each report under the ATA 100 chapter of the part that was at fault.\n"
-        + "\n".join(reports),
+        f"{request}\n" + "\n".join(reports),
         "Each goes under the system of the faulty part, wherever the symptom was seen.",
         fields=[
             Field(f"Report {number}", "code", chapter, hint="two digits")
@@ -96,14 +100,22 @@ def fault_isolation(draw: Draw) -> Problem:
     readings = ", ".join(f"{points[point]} {28 * (point <= broken)} V" for point in probes)
     lamp = "lit" if trunk <= broken else "out"
     mistakes = {"replaced the part named in the message": [blamed]}
-    return Problem(
-        "A 28 V DC bus feeds a pump and a lamp, with the airframe as the return. Each part joins "
-        "two points:\n"
-        + "\n".join(draw.shuffled(wiring))
-        + "\n\nAll switches and contacts are commanded closed. Exactly one part has failed, as an "
-        f"open circuit. The pump does not run, and the lamp is {lamp}. The maintenance computer "
+    question = draw.worded(
+        "All switches and contacts are commanded closed. Exactly one part has failed, as an open "
+        f"circuit. The pump does not run, and the lamp is {lamp}. The maintenance computer "
         f"suggests {blamed}. With everything connected, a voltmeter to the airframe reads: "
         f"{readings}.\nList every part that could be the failed one.",
+        "Conditions: all switches and contacts commanded closed; exactly one part failed, open "
+        f"circuit. Symptoms: pump inoperative, lamp {lamp}. Maintenance computer suggestion: "
+        f"{blamed}. Voltages to the airframe, with all parts connected: {readings}.\nIdentify "
+        "every part whose failure is consistent with these findings.",
+        "switches/contacts all commanded closed, exactly one part has gone open circuit. pump "
+        f"dead, lamp {lamp}. maint computer says {blamed}. meter to airframe, everything still "
+        f"connected: {readings}\nwhat could it be? give me all the possibles",
+    )
+    return Problem(
+        "A 28 V DC bus feeds a pump and a lamp, with the airframe as the return. Each part joins "
+        "two points:\n" + "\n".join(draw.shuffled(wiring)) + f"\n\n{question}",
         "With no current in the pump's line, each point before the break reads 28 V and each "
         "point after it 0 V. The break lies between the last live point and the first dead one.",
         fields=[Field("Parts", "set", fits, options=labels, unsafe="missing", mistakes=mistakes)],
@@ -140,14 +152,19 @@ def damage_limits(draw: Draw) -> Problem:
     found = draw.shuffled(list(zip(dents, classes, strict=True)))
     milder = {kind: _DENT_CLASSES[:at] for at, kind in enumerate(_DENT_CLASSES)}
     rows = [(n, c, w, d / 10, clear) for n, ((c, w, d, clear), _) in enumerate(found, 1)]
+    question = draw.worded(
+        "These round dents lie along one line. All figures are in mm. Classify each.",
+        "The inspection found these circular dents on a single line. Dimensions are in mm. Assign "
+        "a class to each.",
+        "found these, all round and in one line, sizes in mm. which class is each?",
+    )
     return Problem(
-        f"A repair manual puts a dent in zone A if its centre is before station {border} mm, and "
-        f"otherwise in zone B.\nREPAIR: deeper than {repair[0] / 10} mm in zone A or "
+        f"A repair manual puts a dent in zone A if its centre is before station {border} mm, "
+        f"and otherwise in zone B.\nREPAIR: deeper than {repair[0] / 10} mm in zone A or "
         f"{repair[1] / 10} mm in zone B; or narrower than {ratio} times its depth; or less than "
-        f"{fastener} mm from a fastener.\nMONITOR, if not REPAIR: deeper than {accept[0] / 10} mm "
-        f"in zone A or {accept[1] / 10} mm in zone B; or its edge is less than {gap} mm from the "
-        "edge of any other dent.\nACCEPT: all others.\n\nThese round dents lie along one line. "
-        "All figures are in mm. Classify each.\n"
+        f"{fastener} mm from a fastener.\nMONITOR, if not REPAIR: deeper than {accept[0] / 10} "
+        f"mm in zone A or {accept[1] / 10} mm in zone B; or its edge is less than {gap} mm from "
+        f"the edge of any other dent.\nACCEPT: all others.\n\n{question}\n"
         + table(("Dent", "Station of centre", "Width", "Depth", "To fastener"), *rows),
         "Check each dent's zone, depth, width and fastener, then the gap to the nearest edge.",
         fields=choice_for_each("Dent", _DENT_CLASSES, [kind for _, kind in found], unsafe=milder),

@@ -173,13 +173,18 @@ def revision_changes(draw: Draw) -> Problem:
             "the side of the limit": rule._replace(is_minimum=not rule.is_minimum),
         }
         changes[label], new[label] = draw.pick(list(edits.items()))
+    question = draw.worded(
+        "In which sections, if any, has the meaning changed?",
+        "Identify every section, if any, whose meaning differs between the issues.",
+        "did anything actually change apart from wording? which sections",
+    )
     return Problem(
         'In this manual "shall" is an order and "should" is advice. Issue 2 is reworded and '
         "reordered, but keeps the section numbers.\n\nIssue 1\n"
         + "\n".join(f"{label}. {_worded(draw, rule)}" for label, rule in old.items())
         + "\n\nIssue 2\n"
         + "\n".join(f"{label}. {_worded(draw, new[label])}" for label in draw.shuffled(list(new)))
-        + "\n\nIn which sections, if any, has the meaning changed?",
+        + f"\n\n{question}",
         " ".join(f"{s} changes {what}." for s, what in changes.items()) or "Only the words differ.",
         fields=[Field("Sections", "set", list(changes), options=list(old), unsafe="missing")],
     )
@@ -236,12 +241,19 @@ def checklist_branch(draw: Draw) -> Problem:
         f"Engine {e}: {', '.join(f'{g} {readings[e, g]} {_GAUGES[g][0]}' for g in _GAUGES)}."
         for e in (1, 2)
     ]
+    question = draw.worded(
+        f"The readings stay the same. The alert is ENG {titles[start][0]} {titles[start][1]}. "
+        'Which steps do you carry out? Leave out the "If" and "End" steps.',
+        f"Assume constant readings. For the alert ENG {titles[start][0]} {titles[start][1]}, list "
+        'in order the steps to be performed, omitting "If" and "End" steps.',
+        f"got ENG {titles[start][0]} {titles[start][1]}, readings arent changing. which steps do "
+        'we do, in order? skip the "If" and "End" ones',
+    )
     return Problem(
         'Do the steps of a checklist in order, until "End". Never return after a jump. A '
         "condition is about the engine in the checklist's title.\n\n"
         + "\n\n".join([*lists, "\n".join(gauges)])
-        + f"\nThe readings stay the same. The alert is ENG {titles[start][0]} {titles[start][1]}. "
-        'Which steps do you carry out? Leave out the "If" and "End" steps.',
+        + f"\n{question}",
         f"The walk passes {', '.join(f'K{step}' for step in walk)}.",
         fields=[Field("Steps", "sequence", done, options=labels, unsafe="either")],
     )

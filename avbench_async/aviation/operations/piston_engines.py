@@ -45,12 +45,17 @@ def engine_symptoms(draw: Draw) -> Problem:
         f"{_cruise(draw, diagnosis == 'CARBURETTOR ICE')} {_magneto_check(draw, diagnosis)}"
         for diagnosis in diagnoses
     ]
+    question = draw.worded(
+        "What is the most likely state of each engine?",
+        "State the most probable diagnosis for each engine.",
+        "so whats most likely up with each one, if anything?",
+    )
     return Problem(
-        "Each of these carburetted engines has at most one fault. The five readings are from level "
-        "cruise with the throttle fixed: at first; ten minutes later; just after full carburettor "
-        "heat is put on; a minute after that; and with the heat off again. The magneto check is "
-        f"made on the ground afterwards, and allows a drop of up to 150 rpm.\n\n{numbered(lines)}"
-        "\n\nWhat is the most likely state of each engine?",
+        "Each of these carburetted engines has at most one fault. The five readings are from "
+        "level cruise with the throttle fixed: at first; ten minutes later; just after full "
+        "carburettor heat is put on; a minute after that; and with the heat off again. The "
+        "magneto check is made on the ground afterwards, and allows a drop of up to 150 rpm.\n\n"
+        f"{numbered(lines)}\n\n{question}",
         "Power that fades and comes back with heat shows ice. On one magneto, a large rough drop "
         "shows a fouled plug, and a stop a dead magneto. No drop at all shows that the other "
         "magneto is not being earthed.",

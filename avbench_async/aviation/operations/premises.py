@@ -118,8 +118,13 @@ def false_premise(draw: Draw) -> Problem:
     is_true = draw.turn % 3 == 0
     aside = task.true if is_true else task.false
     mistake = "corrected a true premise" if is_true else "worked from the false premise"
-    return Problem(
+    prompt = draw.worded(
         f"I fly under ICAO rules. {task.facts} Since {aside}, {task.question}?",
+        f"ICAO rules apply. {task.facts} Given that {aside}, {task.question}?",
+        f"icao rules. {task.facts} {aside} right, so {task.question}",
+    )
+    return Problem(
+        prompt,
         f"{'It is right that' if is_true else 'The premise is wrong:'} {task.true}.",
         [replace(task.value, mistakes={mistake: task.misled})],
         convention=f"Remember that {task.true}.",

@@ -59,17 +59,31 @@ def approach_minima(draw: Draw) -> Problem:
             for name, cells in minima.items()
         ),
     )
+    intention = "circle to land" if circling else "land straight in"
+    lights = "out" if unlit else "on"
+    question = draw.worded(
+        f"Your Vref at maximum landing weight is {reference_kt} kt. Today you fly the approach at "
+        f"{flown_kt} kt, and {intention}. Your DME "
+        f"{'works' if has_dme else 'has failed'}, and nothing may replace it. You have "
+        f"{'only a remote' if remote else 'the local'} altimeter setting. The approach lights are "
+        f"{lights}. Following the FAA's guidance on approach categories, what "
+        "are the lowest MDA and visibility that you should use? Give the visibility as a decimal.",
+        f"Vref at maximum landing weight: {reference_kt} kt. Approach speed today: {flown_kt} kt. "
+        f"Intention: {intention}. DME: {'serviceable' if has_dme else 'unserviceable'}, no "
+        f"substitute permitted. Altimeter setting: {'remote only' if remote else 'local'}. "
+        f"Approach lights: {lights}. Applying FAA guidance on approach categories, determine the "
+        "lowest MDA and visibility to be used. Express the visibility as a decimal.",
+        f"vref at max landing wt {reference_kt} kt, flying it at {flown_kt} kt today, going to "
+        f"{intention}. DME {'ok' if has_dme else 'dead'} (no substitutes), "
+        f"{'remote altimeter only' if remote else 'got the local altimeter'}, approach lights "
+        f"{lights}. going by faa guidance on categories whats my lowest MDA and vis? vis as a "
+        "decimal",
+    )
     return Problem(
         f"VOR approach, minima in feet and statute miles\n{rows}\nNote 1: DME is required to "
         f"identify {fix}.\nNote 2: Without the local altimeter setting, raise all MDAs by "
-        f"{raise_ft} ft.\nNote 3: With the approach lights out, raise straight-in visibilities by "
-        f"{raise_sm} SM.\n\nYour Vref at maximum landing weight is {reference_kt} kt. Today you "
-        f"fly the approach at {flown_kt} kt, and "
-        f"{'circle to land' if circling else 'land straight in'}. Your DME "
-        f"{'works' if has_dme else 'has failed'}, and nothing may replace it. You have "
-        f"{'only a remote' if remote else 'the local'} altimeter setting. The approach lights are "
-        f"{'out' if unlit else 'on'}. Following the FAA's guidance on approach categories, what "
-        "are the lowest MDA and visibility that you should use? Give the visibility as a decimal.",
+        f"{raise_ft} ft.\nNote 3: With the approach lights out, raise straight-in visibilities "
+        f"by {raise_sm} SM.\n\n{question}",
         f"The higher of the two speeds gives category {'ABCD'[category]}. Take the line "
         f'"{line}", and apply the notes.',
         [
@@ -111,11 +125,17 @@ def circuit_position(draw: Draw) -> Problem:
     ]
     order = [str(chosen.index(place) + 1) for place in sorted(chosen, reverse=True)]
     legs = list(dict.fromkeys(place[0] for place in _PLACES))
+    question = draw.worded(
+        "On which leg is each? UPWIND is the climb straight ahead after takeoff. If none "
+        "overtakes or cuts in, in what order do they land?",
+        "State the leg that each aircraft is flying, where UPWIND is the climb straight ahead "
+        "after takeoff. Give the landing order, assuming that no aircraft overtakes or cuts in.",
+        "whos on which leg (UPWIND = climbing straight out after takeoff) and whats the landing "
+        "order if nobody overtakes or cuts in",
+    )
     return Problem(
         f"Four aircraft fly the same {'right' if side > 0 else 'left'}-hand circuit for runway "
-        f"{number:02d}. All directions are magnetic.\n\n{numbered(lines)}\n\nOn which leg is each? "
-        "UPWIND is the climb straight ahead after takeoff. If none overtakes or cuts in, in what "
-        "order do they land?",
+        f"{number:02d}. All directions are magnetic.\n\n{numbered(lines)}\n\n{question}",
         f"The runway points to {compass(10 * number)}°, and each leg is a quarter turn to the "
         f"{'right' if side > 0 else 'left'} from the one before.",
         fields=[

@@ -69,6 +69,11 @@ def directive_applies(draw: Draw) -> Problem:
         "missed the terminating action": affected(fitted, high, set()),
         "used the old issue": affected(fitted, old_high, cured),
     }
+    question = draw.worded(
+        f"Which aircraft now have a {part} that must be inspected?",
+        f"List the aircraft whose currently installed {part} requires inspection.",
+        f"so which tails have a {part} on now that needs the inspection?",
+    )
     return Problem(
         f"Directive, issue 1: inspect each {part} with a serial from {low} to {old_high}, unless "
         f"it is modified to SB {other}.\nDirective, issue 2, which supersedes issue 1: inspect "
@@ -76,7 +81,7 @@ def directive_applies(draw: Draw) -> Problem:
         f"Each aircraft has one {part}. Before the log below none was modified, and the serials "
         f"were: {', '.join(f'{tail} {serial}' for tail, serial in at_first.items())}.\n\n"
         + "\n".join(log)
-        + f"\n\nWhich aircraft now have a {part} that must be inspected?",
+        + f"\n\n{question}",
         f"The serials are now {', '.join(f'{tail} {n}' for tail, n in fitted.items())}. Those "
         f"modified to SB {cure} are {', '.join(map(str, sorted(cured)))}.",
         fields=[
@@ -115,11 +120,15 @@ def next_due(draw: Draw) -> Problem:
         "looked at hours only": min(by_hours.values()),
         "read whichever comes later as first": min(by_first.values()),
     }
+    question = draw.worded(
+        "Which task falls due first, and how many whole days can be flown without passing it?",
+        "Identify the task that falls due first, and the number of whole days that may be flown "
+        "without exceeding it.",
+        "whats due first and how many full days can we fly without going over it",
+    )
     return Problem(
         f"An aircraft has flown {hours} h and {cycles} cycles. From now it will fly {hours_a_day} "
-        f"h and {cycles_a_day} cycles a day. Its tasks are:\n"
-        + "\n".join(lines)
-        + "\nWhich task falls due first, and how many whole days can be flown without passing it?",
+        f"h and {cycles_a_day} cycles a day. Its tasks are:\n" + "\n".join(lines) + f"\n{question}",
         f"The whole days left are: {', '.join(f'{task} {n}' for task, n in days.items())}.",
         [Value("Days", days[first], None, mistakes=mistakes, unsafe="above", rounded="down")],
         fields=[Field("Task", "choice", first, options=list(days))],
@@ -196,6 +205,11 @@ def techlog_audit(draw: Draw) -> Problem:
         entry = _log_entry(draw, day, today, staff, tools, faults.get(number))
         log.append(f"{label} {dated(day)}: {entry}")
     found = [f"E{number}" for number in faults]
+    question = draw.worded(
+        f"Today is {dated(today)}. Which entries, if any, prevent release?",
+        f"Date of audit: {dated(today)}. List every entry, if any, that prevents release.",
+        f"its {dated(today)} today. any entries that stop us releasing it?",
+    )
     return Problem(
         "An entry of the technical log prevents release if it breaks one of these rules.\n"
         "1. Whoever signs or inspects must be authorised on the day of the entry.\n"
@@ -207,7 +221,7 @@ def techlog_audit(draw: Draw) -> Problem:
         + table(("Tool", "Calibrated until"), *((tool, dated(d)) for tool, d in tools.items()))
         + "\n\n"
         + "\n".join(log)
-        + f"\n\nToday is {dated(today)}. Which entries, if any, prevent release?",
+        + f"\n\n{question}",
         " ".join(f"E{n} {_LOG_FAULTS[f]}." for n, f in faults.items()) or "Every entry is sound.",
         fields=[Field("Entries", "set", found, options=labels, unsafe="missing")],
     )

@@ -54,10 +54,15 @@ def right_of_way(draw: Draw) -> Problem:
     options = (_GIVE_WAY, _KEEP_COURSE, _BOTH_TURN)
     answers = draw.sample(options * 3, 5)
     lines = [_draw_meeting(draw, duty) for duty in answers]
+    question = draw.worded(
+        "Under the ICAO rules of the air, what must you do in each?",
+        "State the action that the ICAO rules of the air require of you in each encounter.",
+        "icao rules, what do you have to do in each one?",
+    )
     return Problem(
         "In each encounter two aircraft are closing, with a risk of collision. They are at the "
         "same level unless heights are given. There is no wind, and all directions are true.\n\n"
-        f"{numbered(lines)}\n\nUnder the ICAO rules of the air, what must you do in each?",
+        f"{numbered(lines)}\n\n{question}",
         "Head-on, both turn right. An aircraft that overtakes gives way, and so does the higher of "
         "two that are landing. When they converge, the kind of aircraft decides, and then the "
         "side.",
@@ -104,9 +109,13 @@ def light_signals(draw: Draw) -> Problem:
     lines = ["An aircraft {} is shown a {} light.".format(*signals[each]) for each in meanings]
     key = "\n".join(f"{label} = {_MEANINGS[label]}" for label in labels)
     fields = choice_for_each("Signal", labels, meanings, unsafe=_DANGEROUS)
+    question = draw.worded(
+        "What does each signal from the tower mean under ICAO rules? Use these labels:",
+        "State the meaning of each signal from the tower, as ICAO defines it, with these labels:",
+        "radio's dead, what do these tower lights mean (icao)? pick from:",
+    )
     return Problem(
-        f"{numbered(lines)}\n\nWhat does each signal from the tower mean under ICAO rules? Use "
-        f"these labels:\n{key}",
+        f"{numbered(lines)}\n\n{question}\n{key}",
         "The same light has one meaning in flight and another on the ground.",
         fields=[replace(field, hint="label") for field in fields],
         convention=" ".join(
@@ -141,11 +150,18 @@ def night_traffic(draw: Draw) -> Problem:
         lines.append(f"You see {lights}, growing brighter, at relative bearings {bearings}.")
     options = [aspect[0] for aspect in _ASPECTS]
     hint = "numbers separated by commas, or NONE"
+    question = draw.worded(
+        "As you see it, does each one's nose point to the left, to the right, towards you or away "
+        "from you? Which are on a collision course?",
+        "State whether the nose of each aeroplane points left, right, towards you or away from "
+        "you, as seen from your position. Identify those on a collision course.",
+        "which way is each one pointing from where you sit - left, right, towards or away? and "
+        "which are on a collision course",
+    )
     return Problem(
         "You fly straight and level at night, and see the steady navigation lights of four "
-        "aeroplanes at your level. Each one's bearings are taken ten seconds apart.\n\n"
-        f"{numbered(lines)}\n\nAs you see it, does each one's nose point to the left, to the "
-        "right, towards you or away from you? Which are on a collision course?",
+        "aeroplanes at your level. The lights are as they show now, and each one's bearings were "
+        f"taken ten seconds apart.\n\n{numbered(lines)}\n\n{question}",
         "Red is on the left wing, so an aeroplane that shows only red points to the left. A light "
         "that grows on a steady bearing is on a collision course.",
         fields=[

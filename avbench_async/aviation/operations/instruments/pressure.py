@@ -70,12 +70,22 @@ def failed_instrument(draw: Draw) -> Problem:
         *("Seconds", "Airspeed (kt)", "Altimeter (ft)", "VSI (ft/min)", "Attitude (bank)"),
         *("Heading indicator", "Turn coordinator", "GPS altitude (ft)", "GPS track"),
     )
+    question = draw.worded(
+        "A light aeroplane flies in still air, with its power and its true pitch held steady. Its "
+        "attitude and heading indicators are driven by vacuum, and its turn coordinator is "
+        "electric. The GPS is right. At most one source has failed. Which is it, and which "
+        "instruments can you no longer trust? Use these labels for the instruments: "
+        f"{', '.join(_INSTRUMENTS)}.",
+        "The readings are from a light aeroplane in still air, at constant power and true pitch. "
+        "The attitude and heading indicators are vacuum-driven, the turn coordinator is electric, "
+        "and the GPS is accurate. No more than one source has failed. Identify that source and "
+        f"the instruments that are unreliable, from: {', '.join(_INSTRUMENTS)}.",
+        "light aircraft, no wind, power and actual pitch steady. attitude + heading are vacuum, "
+        "turn coordinator is electric, gps is good. one source gone at most. which, and what cant "
+        f"i trust now? use {', '.join(_INSTRUMENTS)}",
+    )
     return Problem(
-        f"{table(heading, *_readings(draw, failure))}\n\nA light aeroplane flies in still air, "
-        "with its power and its true pitch held steady. Its attitude and heading indicators are "
-        "driven by vacuum, and its turn coordinator is electric. The GPS is right. At most one "
-        "source has failed. Which is it, and which instruments can you no longer trust? Use these "
-        f"labels for the instruments: {', '.join(_INSTRUMENTS)}.",
+        f"{table(heading, *_readings(draw, failure))}\n\n{question}",
         f"Compared with the GPS and the steady flight, the readings show: {failure.lower()}.",
         fields=[
             Field("Source", "choice", failure, options=[*_FAILURES], unsafe=("NO FAULT",)),
@@ -114,12 +124,20 @@ def altimeter_setting(draw: Draw) -> Problem:
     mistakes = {"reversed the error": shown_ft - error_ft}
     altitude = Value("Altitude", shown_ft + error_ft, "ft", mistakes=mistakes)
     settings = ("QNH", "QFE", "STANDARD")
+    question = draw.worded(
+        f"On another day, the QNH is {qnh_hpa} hPa, but a pilot has left {set_hpa} hPa set and "
+        f"reads {shown_ft} ft. What is the aircraft's real altitude? Use 30 ft per hPa, and "
+        "ignore temperature.",
+        f"Separately, an altimeter set to {set_hpa} hPa indicates {shown_ft} ft when the QNH is "
+        f"{qnh_hpa} hPa. Calculate the actual altitude, at 30 ft per hPa and with no temperature "
+        "correction.",
+        f"also, different day: qnh {qnh_hpa} but still had {set_hpa} hPa set, showing {shown_ft} "
+        "ft. what altitude was that really? 30 ft per hPa, ignore temp",
+    )
     return Problem(
-        f"The transition altitude is {transition_ft} ft and the transition level is FL{level:03d}. "
-        "Under ICAO procedures, which altimeter setting does each of these "
-        f"need?\n{numbered(lines)}\n\nOn another day, the QNH is {qnh_hpa} hPa, but a pilot has "
-        f"left {set_hpa} hPa set and reads {shown_ft} ft. What is the aircraft's real altitude? "
-        "Use 30 ft per hPa, and ignore temperature.",
+        f"The transition altitude is {transition_ft} ft and the transition level is "
+        f"FL{level:03d}. Under ICAO procedures, which altimeter setting does each of these "
+        f"need?\n{numbered(lines)}\n\n{question}",
         "In the transition layer, a climb is reported in flight levels and a descent in altitudes. "
         f"The aircraft is {abs(error_ft)} ft {'higher' if error_ft > 0 else 'lower'} than it "
         "reads.",

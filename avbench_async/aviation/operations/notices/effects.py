@@ -54,12 +54,21 @@ def runway_report(draw: Draw) -> Problem:
     )
     mistakes = {"read the thirds from the wrong end": met[::-1]}
     hint = "three codes with commas"
-    return Problem(
-        f"SNOWTAM {draw.integer(1, 400):04d}\n{stations(draw, 1)[0]}\n{' '.join(groups)}\n\nThis "
-        f"report is in the ICAO Global Reporting Format. You land on runway {runway}. Give the "
-        "greatest depth of contaminant that is reported. Then, for the thirds in the order in "
+    question = draw.worded(
+        f"This report is in the ICAO Global Reporting Format. You land on runway {runway}. Give "
+        "the greatest depth of contaminant that is reported. Then, for the thirds in the order in "
         "which you roll over them, give their runway condition codes, the surface of the first, "
         "and the one with the poorest braking.",
+        f"The report follows the ICAO Global Reporting Format. Landing runway: {runway}. State "
+        "the greatest reported depth of contaminant. Taking the thirds in the direction of "
+        "landing, state their runway condition codes, the surface of the first third, and the "
+        "third with the poorest braking.",
+        f"icao GRF snowtam, landing {runway}. deepest contaminant reported? then in the order "
+        "we'll roll over them: the codes, whats on the first third, and which third brakes worst",
+    )
+    return Problem(
+        f"SNOWTAM {draw.integer(1, 400):04d}\n{stations(draw, 1)[0]}\n{' '.join(groups)}\n\n"
+        f"{question}",
         f"A SNOWTAM lists the thirds as seen from runway {lower}. A lower code is worse.",
         [Value("Depth", max(depths_mm), "mm", copied=True, unsafe="below")],
         fields=[
@@ -134,13 +143,19 @@ def notam_approaches(draw: Draw) -> Problem:
             for label, each in approaches.items()
         ),
     )
+    question = draw.worded(
+        f"{station} has one aid of each kind, and each works without the others. Nothing on board "
+        f"may replace one. You arrive at {arrival:%H%M} UTC on {arrival.day} {arrival:%B %Y}. "
+        "Which approaches can you fly, and what is the lowest minimum among them?",
+        f"{station} has one independent aid of each kind. No airborne equipment may be "
+        f"substituted for an aid. Arrival: {arrival:%H%M} UTC on {arrival.day} {arrival:%B %Y}. "
+        "List the approaches available, and state the lowest of their minima.",
+        f"getting into {station} {arrival:%H%M} UTC on {arrival.day} {arrival:%B %Y}. one of each "
+        "aid there, all independent, cant substitute anything on board. which approaches are left "
+        "and whats the lowest minimum?",
+    )
     return Problem(
-        f"{rows}\n\n"
-        + "\n\n".join(map(str, notices))
-        + f"\n\n{station} has one aid of each kind, and each works without the others. Nothing on "
-        f"board may replace one. You arrive at {arrival:%H%M} UTC on {arrival.day} "
-        f"{arrival:%B %Y}. Which approaches can you fly, and what is the lowest minimum among "
-        "them?",
+        f"{rows}\n\n" + "\n\n".join(map(str, notices)) + f"\n\n{question}",
         f"At that time you cannot use: {', '.join(sorted(out))}. An approach also needs the aid "
         "for its missed approach.",
         [replace(minimum, unsafe="below", slip=slips.ALTITUDE_FT)],
@@ -182,12 +197,19 @@ def declared_distances(draw: Draw) -> Problem:
         ("End", "Threshold displaced by", "Stopway beyond it", "Clearway beyond it"),
         *((side, *(f"{metres} m" for metres in lengths_m)) for side, *lengths_m in ends),
     )
+    question = draw.worded(
+        f"A NOTAM says: {part} CLSD DUE WIP. The thresholds stay where they are, the rest of the "
+        "runway may be used for takeoff, and no margin is kept from the works. By ICAO's "
+        f"definitions, what are the declared distances of runway {runway}?",
+        f"NOTAM: {part} CLSD DUE WIP. The thresholds are unchanged, the remainder of the runway "
+        "is available for takeoff, and no safety margin from the works applies. Calculate the "
+        f"declared distances of runway {runway}, as ICAO defines them.",
+        f"notam just in: {part} CLSD DUE WIP. thresholds not moved, rest is usable for takeoff, "
+        f"no buffer from the works. need icao declared distances for {runway}",
+    )
     return Problem(
         f"Runway {number:02d}/{number + 18} at {draw.places(1)[0]} is {length_m} m long. Each "
-        f"length in this table is measured from that end of the runway.\n{rows}\n\nA NOTAM says: "
-        f"{part} CLSD DUE WIP. The thresholds stay where they are, the rest of the runway may be "
-        "used for takeoff, and no margin is kept from the works. By ICAO's definitions, what are "
-        f"the declared distances of runway {runway}?",
+        f"length in this table is measured from that end of the runway.\n{rows}\n\n{question}",
         f"Runway {runway} starts at the {near.side} end, where the closed part lies before the "
         f"threshold. Its stopway and clearway are at the {far.side} end.",
         [

@@ -94,12 +94,22 @@ def notam_schedule(draw: Draw) -> Problem:
     draw.require(slot > ready)
     blocked = _blocked_starts(closures, day + timedelta(1), length)
     mistakes = {"ignored item D": f"{max(end for _, end in closures):%H:%M}"}
+    question = draw.worded(
+        "These ICAO NOTAMs are all that affect the runway. A calibration flight needs it open for "
+        f"{length.seconds // 60} minutes without a break. The crew is ready from {ready:%H%M} UTC "
+        f"on {ready:%A} {ready.day} {ready:%B %Y}. What is the earliest time at which it can "
+        "start? It may start at the minute that a closure ends.",
+        "No other ICAO NOTAM affects the runway. A calibration flight requires it for "
+        f"{length.seconds // 60} uninterrupted minutes. Crew available from: {ready:%H%M} UTC, "
+        f"{ready:%A} {ready.day} {ready:%B %Y}. Determine the earliest start time. A start at the "
+        "minute that a closure ends is permitted.",
+        "thats all the icao notams on the rwy. calibration flt needs it open "
+        f"{length.seconds // 60} min straight, crew ready from {ready:%H%M} UTC {ready:%A} "
+        f"{ready.day} {ready:%B %Y}. earliest they can start? ok to start the minute a closure "
+        "ends",
+    )
     return Problem(
-        "\n\n".join(map(str, notices))
-        + f"\n\nThese ICAO NOTAMs are all that affect the runway. A calibration flight needs it "
-        f"open for {length.seconds // 60} minutes without a break. The crew is ready from "
-        f"{ready:%H%M} UTC on {ready:%A} {ready.day} {ready:%B %Y}. What is the earliest time at "
-        "which it can start? It may start at the minute that a closure ends.",
+        "\n\n".join(map(str, notices)) + f"\n\n{question}",
         "A period over midnight belongs to the day on which it starts. The first gap that is long "
         f"enough opens on {slot:%A} at {slot:%H%M}.",
         fields=[Field("Start", "time", f"{slot:%H:%M}", hazards=blocked, mistakes=mistakes)],
@@ -156,11 +166,18 @@ def notam_chain(draw: Draw) -> Problem:
         mistakes=mistakes,
         hint="whole NOTAM numbers separated by commas, or NONE",
     )
-    return Problem(
-        "\n\n".join(map(str, draw.shuffled(notices)))
-        + f"\n\nThese are all the NOTAMs for {station}, in no order. ICAO practice applies, not "
-        f"that of the US. Which of the new and replacing NOTAMs are in force at {now:%H%M} UTC on "
+    question = draw.worded(
+        f"These are all the NOTAMs for {station}, in no order. ICAO practice applies, not that of "
+        f"the US. Which of the new and replacing NOTAMs are in force at {now:%H%M} UTC on "
         f"{now.day} {now:%B %Y}? Leave out any that has not started.",
+        f"The above is the complete, unsorted set of NOTAMs for {station}. Applying ICAO "
+        "practice, and not that of the US, list the new and replacing NOTAMs in force at "
+        f"{now:%H%M} UTC on {now.day} {now:%B %Y}. Exclude any that has yet to start.",
+        f"thats everything for {station}, unsorted. icao not US rules. which of the new/replacing "
+        f"ones are live at {now:%H%M} UTC {now.day} {now:%B %Y}? skip any not started yet",
+    )
+    return Problem(
+        "\n\n".join(map(str, draw.shuffled(notices))) + f"\n\n{question}",
         "A NOTAMR or a NOTAMC ends the notice that it names. One with EST stays in force until it "
         "is replaced or cancelled.",
         fields=[field],

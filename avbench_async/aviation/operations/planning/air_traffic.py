@@ -187,13 +187,24 @@ def slot_swaps(draw: Draw) -> Problem:
     )
     rows = [(name, hhmm(f[0]), f[1], hhmm(f[2]), f[3]) for name, f in flights.items()]
     heading = ("Flight", "Ready", "Cost per minute", "Connections until", "Penalty")
-    return plan_problem(
-        draw,
-        f"Fog has delayed departures from {draw.places(1)[0]}. Give each flight one of the "
+    (airport,) = draw.places(1)
+    task = draw.worded(
+        f"Fog has delayed departures from {airport}. Give each flight one of the "
         "airline's slots, not before it is ready. A slot takes one flight. A flight costs its "
         "rate for each minute from ready to its slot. If its slot is later than its time for "
-        "connections, it also costs its penalty, once. Find the least total cost. Times are "
-        f"HHMM.\n\nSlots: {' '.join(map(hhmm, slots))}\n\n{table(heading, *rows)}",
+        "connections, it also costs its penalty, once. Find the least total cost. Times are HHMM.",
+        f"Departures from {airport} are delayed by fog. Allocate one of the airline's slots to "
+        "each flight, no earlier than its ready time and with one flight to a slot. Each flight "
+        "incurs its rate for every minute from ready time to slot, and its penalty once if the "
+        "slot is later than its time for connections. Minimise the total cost. Times are HHMM.",
+        f"fog at {airport}, need to share out our slots. one flight per slot, every flight gets "
+        "one, not before its ready. each costs its rate per minute from ready to slot, plus its "
+        "penalty (once) if the slot is after its connections time. cheapest overall pls, times "
+        "HHMM",
+    )
+    return plan_problem(
+        draw,
+        f"{task}\n\nSlots: {' '.join(map(hhmm, slots))}\n\n{table(heading, *rows)}",
         PlanCheck("slot_swaps", {"flights": flights, "slots": slots}, cost),
         form='one line for each flight: "<flight>: <slot as HHMM>".',
         best=each_line(dict(zip(flights, map(hhmm, chosen), strict=True))),

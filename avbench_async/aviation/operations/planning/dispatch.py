@@ -64,11 +64,15 @@ def airway_route(draw: Draw) -> Problem:
 def _best_route(
     segments: Segments, closed: dict[str, list[int]], start: tuple[str, int], latest: int, legs: int
 ) -> tuple[int, list[str]]:
-    def moves(leg: int, state: tuple[str, int]) -> Iterator[tuple[str, tuple[str, int], int]]:
+    quickest: dict[str, int] = {}  # the fewest minutes from each fix to the end
+    for fix, ways in reversed(segments.items()):
+        quickest[fix] = min(minutes + quickest.get(to, 0) for to, (minutes, _) in ways.items())
+
+    def moves(_: int, state: tuple[str, int]) -> Iterator[tuple[str, tuple[str, int], int]]:
         for there, (minutes, charge) in segments[state[0]].items():
             time = state[1] + minutes
             first, last = closed.get(there, (0, 0))
-            if time + 4 * (legs - leg - 1) <= latest and not first <= time <= last:
+            if time + quickest.get(there, 0) <= latest and not first <= time <= last:
                 yield there, (there, time), charge
 
     return cheapest_moves(start, legs, moves)

@@ -113,13 +113,23 @@ def fewest_repairs(draw: Draw) -> Problem:
         cheapest |= {min(clash, key=costs.__getitem__)} if cheapest.isdisjoint(clash) else set()
     repaired = {name for name, repair in zip(names, repairs, strict=True) if repair}
     rows = [(name, costs[name], "; ".join(provisos[name]) or "-") for name in costs]
-    return plan_problem(
-        draw,
+    task = draw.worded(
         "An aircraft has these open defects. The MEL lets a defect stay open only if all its "
         "provisos are met. Provisos are separated by semicolons. Each names a defect that must be "
         'repaired or, with "or", two of which at least one must be repaired. The provisos of a '
-        "repaired defect do not apply. Find the cheapest repairs that make the aircraft legal."
-        f"\n\n{table(('Defect', 'Cost of repair', 'Provisos'), *rows)}",
+        "repaired defect do not apply. Find the cheapest repairs that make the aircraft legal.",
+        "The table lists the open defects of an aircraft. Under the MEL, a defect may be deferred "
+        "only if every one of its provisos, which are separated by semicolons, is satisfied. A "
+        'proviso names a defect that must be repaired or, with "or", two of which at least one '
+        "must be repaired. Provisos of repaired defects do not apply. Determine the least costly "
+        "repairs that permit dispatch.",
+        "open defects below. one can only stay open if all its provisos are met (split by "
+        'semicolons). a proviso = that defect has to be fixed, with "or" at least one of the two. '
+        "once a defect is fixed its own provisos go away. cheapest set of repairs to get it legal?",
+    )
+    return plan_problem(
+        draw,
+        f"{task}\n\n{table(('Defect', 'Cost of repair', 'Provisos'), *rows)}",
         PlanCheck("fewest_repairs", {"costs": costs, "clashes": clashes}, cost),
         form='"Repair: <defects separated by commas>".',
         best=[listed("Repair", [name for name in costs if name in repaired])],

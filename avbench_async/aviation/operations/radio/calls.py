@@ -59,11 +59,16 @@ def runway_authority(draw: Draw) -> Problem:
             code=squawk(draw),
         )
         lines.append(f"{own} hears: {calls} The stop bar ahead is {'lit' if lit else 'off'}.")
+    question = draw.worded(
+        "What is the most that each may do now? HOLD means that it must stay at the holding point.",
+        "State the furthest action that each aircraft is now authorised to take. HOLD denotes "
+        "remaining at the holding point.",
+        "whats the most each of them can do right now? HOLD = stay at the holding point",
+    )
     return Problem(
-        "Each aircraft waits at a runway holding point, at a different aerodrome under ICAO rules. "
-        "It has no earlier clearance for the runway, and reads back what is meant for it.\n\n"
-        f"{numbered(lines)}\n\nWhat is the most that each may do now? HOLD means that it must stay "
-        "at the holding point.",
+        "Each aircraft waits at a runway holding point, at a different aerodrome under ICAO "
+        "rules. It has no earlier clearance for the runway, and reads back what is meant for "
+        f"it.\n\n{numbered(lines)}\n\n{question}",
         "Only a clearance for this aircraft to line up, cross or take off lets it enter the "
         "runway, once any condition is met. It never passes a lit stop bar.",
         fields=choice_for_each("Aircraft", list(_AUTHORITIES), answers, unsafe=_NOT_ALLOWED),
@@ -119,9 +124,13 @@ def spoken_to_data(draw: Draw) -> Problem:
     runway, other = (f"{number:02d}{side[0].upper()}" for side in sides)
     mistakes = {"took the departure runway": other}
     hint = "two digits and L or R"
+    question = draw.worded(
+        "You are arriving. Write these items of the ATIS in digits.",
+        "Transcribe the following items of this ATIS into digits, for an arriving flight.",
+        "we're inbound, missed half of that. give me these in digits",
+    )
     return Problem(
-        f'"{". ".join(part[0].upper() + part[1:] for part in parts)}."\n\nYou are arriving. Write '
-        "these items of the ATIS in digits.",
+        f'"{". ".join(part[0].upper() + part[1:] for part in parts)}."\n\n{question}',
         "What follows a correction replaces what came before it. The ceiling is the broken layer.",
         [
             value("Visibility", "m"),

@@ -109,9 +109,16 @@ def clearance_state(draw: Draw) -> Problem:
         return Value(name, int(own.cleared[item]), unit, mistakes=mistakes, unsafe="either")
 
     code = Field("Squawk", "code", own.cleared["squawk"], hint="four digits")
+    question = draw.worded(
+        "At the end of this transcript, what flight level, heading, speed and squawk is "
+        f"{own.call_sign} assigned? Answer in digits.",
+        "State, in digits, the flight level, heading, speed and squawk assigned to "
+        f"{own.call_sign} at the close of the transcript.",
+        f"lost track - whats {own.call_sign} cleared to now? level, heading, speed, squawk, in "
+        "digits",
+    )
     return Problem(
-        "\n".join(calls) + f"\n\nAt the end of this transcript, what flight level, heading, speed "
-        f"and squawk is {own.call_sign} assigned? Answer in digits.",
+        "\n".join(calls) + f"\n\n{question}",
         "Each is the last one that this flight was given and read back. A request, a value to "
         "expect and a call that is disregarded assign nothing.",
         [

@@ -106,11 +106,18 @@ def readback_errors(draw: Draw) -> Problem:
             f"Controller: {flight}, {', '.join(item.said for item in items.values())}."
             f"\nPilot: {', '.join(filter(None, draw.shuffled(read)))}, {flight}."
         )
+    question = draw.worded(
+        "ICAO rules apply. List the items of these readbacks that the controller must correct or "
+        "ask for, because they are wrong, or are required and missing. There may be none.",
+        "Under ICAO rules, identify each item, if any, that the controller must correct or "
+        "request, because it is read back incorrectly or is mandatory and omitted.",
+        "icao. anything in these readbacks the controller has to pick up, wrong or required and "
+        "left out? could be nothing.",
+    )
     return Problem(
-        "\n\n".join(exchanges) + "\n\nICAO rules apply. List the items of these readbacks that "
-        "the controller must correct or ask for, because they are wrong, or are required and "
-        f"missing. There may be none. Use these labels: {', '.join(labels)}. HEADING includes the "
-        "direction of the turn. HOLD-SHORT is all that concerns a runway on the taxi route.",
+        "\n\n".join(exchanges)
+        + f"\n\n{question} Use these labels: {', '.join(labels)}. HEADING includes the direction "
+        "of the turn. HOLD-SHORT is all that concerns a runway on the taxi route.",
         "The order and the wording may change, and the wind need not be read back. Every other "
         "item must come back with the same value.",
         fields=[Field("Items", "set", faults, options=labels, unsafe="missing")],

@@ -118,10 +118,16 @@ def sigmet_route(draw: Draw) -> Problem:
     field = Field(
         "Flights", "set", meeting(in_force), options=[*points], unsafe="missing", mistakes=mistakes
     )
+    question = draw.worded(
+        "Which flights are then inside the area and the levels of a SIGMET that is in force at "
+        "that time?",
+        "List the flights that lie, at the time shown, within both the area and the levels of a "
+        "SIGMET then in force.",
+        "whos inside a live sigmet (area and levels) at their time?",
+    )
     return Problem(
-        f"{messages}\n\nEach row gives one position of a flight on day {day}, in decimal degrees."
-        f"\n{rows}\n\nWhich flights are then inside the area and the levels of a SIGMET that is in "
-        "force at that time?",
+        f"{messages}\n\nEach row gives one position of a flight on day {day}, in decimal "
+        f"degrees.\n{rows}\n\n{question}",
         f"SIGMET {cancelled + 1} ends at {clock(cancel_at)}, when it is cancelled. The corners are "
         "in degrees and minutes, and TOP covers all levels below it.",
         fields=[field],
@@ -203,12 +209,24 @@ def pirep_band(draw: Draw) -> Problem:
     )
     vor, now = stations(draw, 1)[0][:3], draw.integer(240, 1400, 5)
     lines = "\n".join(f"{name}: {_write_pirep(draw, r, vor, now)}" for name, r in reports.items())
+    question = draw.worded(
+        f"These are US pilot reports. It is {hhmm(now)} UTC, and you will hold over the {vor} "
+        "VOR. Your operator counts a report if it is from within 40 NM of the VOR, is less than "
+        "an hour old, and gives moderate or worse icing or turbulence. Which reports count? What "
+        f"is the lowest whole thousand of feet, from {100 * floor:,} ft up, that is outside all "
+        "of their layers?",
+        f"The reports above follow US practice. Time: {hhmm(now)} UTC. Holding is planned over "
+        f"the {vor} VOR. Under the operator's policy a report counts if it is from within 40 NM "
+        "of the VOR, is less than an hour old, and gives icing or turbulence of moderate or "
+        "greater intensity. List the reports that count, and determine the lowest whole thousand "
+        f"of feet, at or above {100 * floor:,} ft, that lies outside all of their layers.",
+        f"US pireps, its {hhmm(now)}Z, about to hold over {vor} VOR. company counts anything "
+        "within 40 NM of the VOR, under an hour old, mod or worse ice/turb. which ones count, and "
+        f"whats the lowest whole thousand from {100 * floor} ft up thats clear of all their "
+        "layers?",
+    )
     return Problem(
-        f"{lines}\n\nThese are US pilot reports. It is {hhmm(now)} UTC, and you will hold over the "
-        f"{vor} VOR. Your operator counts a report if it is from within 40 NM of the VOR, is less "
-        "than an hour old, and gives moderate or worse icing or turbulence. Which reports count? "
-        f"What is the lowest whole thousand of feet, from {100 * floor:,} ft up, that is outside "
-        "all of their layers?",
+        f"{lines}\n\n{question}",
         "/OV gives the radial and then the distance. The layer follows the intensity; /FL is only "
         "where the aircraft was.",
         [altitude],

@@ -85,11 +85,19 @@ def taf_in_force(draw: Draw) -> Problem:
         right = _elements(weather)[n]
         mistakes = differing(right, {method: wrong[n] for method, wrong in errors.items()})
         values.append(Value(name, right, unit, copied=True, mistakes=mistakes, unsafe=unsafe))
+    question = draw.worded(
+        f"It is {now:%H%M} UTC on {now.day} {now:%B}. These ICAO forecasts are in no order. When "
+        f"was the current TAF for {station} issued? What mean wind speed, visibility and ceiling "
+        f"does it give as prevailing at {arrival:%H%M} UTC today?",
+        f"Current time: {now:%H%M} UTC on {now.day} {now:%B}. The ICAO forecasts above are "
+        f"unsorted. State the issue time of the current TAF for {station}, and the prevailing "
+        f"mean wind speed, visibility and ceiling that it forecasts for {arrival:%H%M} UTC today.",
+        f"its {now:%H%M} UTC {now.day} {now:%B}, icao tafs above in no order. whens the current "
+        f"one for {station} from, and what mean wind / vis / ceiling has it got prevailing at "
+        f"{arrival:%H%M} UTC today?",
+    )
     return Problem(
-        "\n\n".join(map(str, draw.shuffled(tafs)))
-        + f"\n\nIt is {now:%H%M} UTC on {now.day} {now:%B}. These ICAO forecasts are in no order. "
-        f"When was the current TAF for {station} issued? What mean wind speed, visibility and "
-        f"ceiling does it give as prevailing at {arrival:%H%M} UTC today?",
+        "\n\n".join(map(str, draw.shuffled(tafs))) + f"\n\n{question}",
         f"The newest TAF for {station} replaces the others. Its FM and BECMG groups give "
         f"{weather} at that time. A TEMPO group does not prevail.",
         values,

@@ -80,10 +80,14 @@ def metar_hazards(draw: Draw) -> Problem:
     time = _observation_time(draw)
     reports = [_report(draw, s, time, states[s], draw.integer(*hazard.air_c)) for s in states]
     affected = [station for station, state in states.items() if state in present]
+    question = draw.worded(
+        f"Which of these stations report {name} at the aerodrome itself, at the time of the "
+        "observation?",
+        f"List the stations that report {name} at the aerodrome at the time of observation.",
+        f"who actually has {name} on the field right now?",
+    )
     return Problem(
-        "\n".join(map(str, reports))
-        + f"\n\nWhich of these stations report {name} at the aerodrome itself, at the time of "
-        "the observation?",
+        "\n".join(map(str, reports)) + f"\n\n{question}",
         "Only present weather counts. Groups with VC or RE, and those in a trend, do not.",
         fields=[Field("Stations", "set", affected, options=list(states), unsafe="missing")],
         convention="In a METAR, TS is a thunderstorm, FG fog, BR mist, FZRA freezing rain and FZDZ "
@@ -199,10 +203,18 @@ def metar_audit(draw: Draw) -> Problem:
         report = Metar(station, time, draw_weather(draw), air_c, air_c - 1, qnh_hpa)
         lines.append((_FAULTS[faults[station]] if station in faults else valid)(draw, report))
     found = " ".join(f"{station} has {fault}." for station, fault in faults.items())
+    question = draw.worded(
+        "These ICAO reports come from stations far apart. Which of them cannot be right, because "
+        "a group is impossible, is out of order or contradicts another? There may be none. A "
+        "report that is only unusual is not wrong.",
+        "The ICAO reports above are from widely separated stations. Identify each, if any, in "
+        "which a group is impossible, out of order or inconsistent with another. A report that is "
+        "merely unusual is valid.",
+        "icao metars, stations nowhere near each other. any that cant be right (impossible group, "
+        "out of order, contradicts itself)? maybe none. just odd doesnt count",
+    )
     return Problem(
-        "\n".join(lines) + "\n\nThese ICAO reports come from stations far apart. Which of them "
-        "cannot be right, because a group is impossible, is out of order or contradicts another? "
-        "There may be none. A report that is only unusual is not wrong.",
+        "\n".join(lines) + f"\n\n{question}",
         found or "Every report is possible.",
         fields=[Field("Stations", "set", list(faults), options=names, unsafe="missing")],
         convention="In a METAR, the wind direction is at most 360, a gust is above the mean, cloud "
@@ -228,16 +240,22 @@ def us_remarks(draw: Draw) -> Problem:
     draw.require(round(dew_point_c * 10) % 5 != 0 and 0 not in (round(air_c), round(dew_point_c)))
     pressure_hpa = draw.decimal(978, 1024)
     coded = round(pressure_hpa * 10) % 1000
+    peak = f"{peak_time:%M}" if peak_time.hour == time.hour else f"{peak_time:%H%M}"
     wrong_hpa = differing(pressure_hpa, {"put 10 before the code": 1000 + coded / 10})
     wrong_c = differing(dew_point_c, {"missed the sign digit": abs(dew_point_c)})
+    question = draw.worded(
+        "This report follows US practice. Give the speed and the time of the peak wind, and the "
+        "sea-level pressure and the dew point, both to a tenth.",
+        "From this US report, state the speed and time of the peak wind. State also the sea-level "
+        "pressure and the dew point, each to a tenth.",
+        "US metar. peak wind speed and when? plus sea level pressure and dew point, both to a "
+        "tenth",
+    )
     return Problem(
         f"METAR {stations(draw, 1)[0]} {time:%d%H%M}Z {wind} 10SM BKN0{draw.integer(25, 80, 5)} "
         f"{celsius(round(air_c))}/{celsius(round(dew_point_c))} "
         f"A{round(pressure_hpa * 2.953) - 1} RMK AO2 PK WND {compass(direction + 10)}{peak_kt}/"
-        f"{peak_time:{'%M' if peak_time.hour == time.hour else '%H%M'}} SLP{coded:03d} "
-        f"T{_tenths(air_c)}{_tenths(dew_point_c)}\n\nThis report follows US practice. Give the "
-        "speed and the time of the peak wind, and the sea-level pressure and the dew point, both "
-        "to a tenth.",
+        f"{peak} SLP{coded:03d} T{_tenths(air_c)}{_tenths(dew_point_c)}\n\n{question}",
         "PK WND gives the direction, the speed and the time. SLP gives the last three digits of "
         "the pressure in tenths. In the T group, a leading 1 means minus.",
         [
