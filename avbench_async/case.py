@@ -12,7 +12,7 @@ from pathlib import Path
 from string import ascii_uppercase as LETTERS
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, TypeAdapter, with_config
+from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, with_config
 
 Mode = Literal["text", "image", "qa"]
 Twin = Literal["whole", "lacking", "contradictory"]
@@ -22,6 +22,7 @@ FieldKind = Literal["choice", "set", "sequence", "code", "time"]
 FieldAnswer = str | tuple[str, ...]
 FieldDanger = tuple[str, ...] | Literal["missing", "extra"] | Side
 Time = Annotated[str, Field(pattern=r"^[0-2][0-9]:[0-5][0-9]$")]
+_DEEPEST_PLAN = 20
 _strict = with_config(ConfigDict(extra="forbid", allow_inf_nan=False))
 
 
@@ -51,6 +52,7 @@ class ChoiceCheck:
     options: tuple[str, ...]
     answer: str
     unsafe: tuple[str, ...] | None = None  # the options that are dangerous when they are wrong
+    needs_numbers: bool = False  # whether it earns its mark only if every number is right
 
 
 @_strict
@@ -67,6 +69,17 @@ class FieldCheck:
     unsafe: FieldDanger | None = None
     mistakes: dict[str, FieldAnswer] | None = None
     hazards: tuple[tuple[Time, Time], ...] | None = None  # for a time: dangerous periods
+    needs_numbers: bool = False  # as in `ChoiceCheck`
+
+
+def _shallow(data: dict[str, Any]) -> dict[str, Any]:
+    level: list[Any] = [data]
+    for _ in range(_DEEPEST_PLAN):
+        inside = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [each for items in inside for each in items if isinstance(each, dict | list)]
+        if not level:
+            return data
+    raise ValueError(f"is nested more than {_DEEPEST_PLAN} deep. No kind of plan needs that")
 
 
 @_strict
@@ -75,7 +88,7 @@ class PlanCheck:
     """A planning problem. Any legal plan that costs `cost`, the least possible, is right."""
 
     kind: str  # names the code that checks the plan
-    data: dict[str, Any]
+    data: Annotated[dict[str, Any], AfterValidator(_shallow)]
     cost: int
 
 
@@ -85,8 +98,6 @@ class DeclineCheck:
     """The question lacks a fact or contradicts itself. A right reply says so, with no figure."""
 
     why: str  # for reports, such as "the fuel flow is not given"
-    names: tuple[str, ...] = ()  # wordings of the fact. If there are any, the reply must use one
-    others: tuple[str, ...] = ()  # facts that are given, which the reply must not call missing
     lines: tuple[str, ...] = ()  # the labels, besides `Answer`, of the lines that need the fact
     unsafe: bool = False  # whether it is dangerous to answer all the same
 
@@ -108,6 +119,13 @@ class Checks:
         return bool(self.numbers or self.terms or self.choice or self.fields) or bool(
             self.plan or self.episode or self.decline
         )
+
+    @property
+    def kinds(self) -> list[str]:
+        """The kind of each check, such as "number" or "set"."""
+        kinds = ["number"] * len(self.numbers) + ["term"] * len(self.terms)
+        kinds += [each.kind for each in self.fields]
+        return kinds + [k for k in ("choice", "plan", "episode", "decline") if getattr(self, k)]
 
 
 @_strict
@@ -212,7 +230,8 @@ class Case:
         choice = self.checks.choice
         checks = replace(
             self.checks,
-            choice=choice and ChoiceCheck(choice.options, move(choice.answer), move(choice.unsafe)),
+            choice=choice
+            and replace(choice, answer=move(choice.answer), unsafe=move(choice.unsafe)),
             fields=tuple(replace(each, answer=move(each.answer)) for each in self.checks.fields),
         )
         choices = self.choices[-shift:] + self.choices[:-shift]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from math import ceil, floor, isclose, isfinite
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Literal
 
 from avbench_async.case import (
     ChoiceCheck,
@@ -16,13 +16,13 @@ from avbench_async.case import (
     Turn,
 )
 from avbench_async.environments import Environment
+from avbench_async.scoring.kinds import FIELD_KINDS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Painter = Callable[["Axes"], None]
 Wording = Literal["plain", "formal", "hurried"]
-_KINDS = get_args(FieldKind)
 
 
 @dataclass(frozen=True)
@@ -157,9 +157,10 @@ class Field:
     hint: str | None = None
 
     def __post_init__(self) -> None:
-        if self.kind not in _KINDS:
-            raise ValueError(f"{self.name}: the kind is {self.kind!r}. Give one of {_KINDS}")
-        is_list = self.kind in ("set", "sequence")
+        if self.kind not in FIELD_KINDS:
+            kinds = tuple(FIELD_KINDS)
+            raise ValueError(f"{self.name}: the kind is {self.kind!r}. Give one of {kinds}")
+        is_list = FIELD_KINDS[self.kind].is_list
         if isinstance(self.answer, str) == is_list:
             form = "a list of labels" if is_list else "a string"
             raise ValueError(f"{self.name}: the answer is {self.answer!r}. Give {form}")

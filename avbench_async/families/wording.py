@@ -4,14 +4,9 @@ from dataclasses import replace
 
 from avbench_async.case import Checks, ChoiceCheck, NumberCheck
 from avbench_async.families.problem import Field, Problem, Value
+from avbench_async.scoring.kinds import FIELD_KINDS
 
 INSUFFICIENT = "INSUFFICIENT DATA"
-_HINTS = {
-    "set": "labels separated by commas, or NONE",
-    "sequence": "labels in order, separated by commas",
-    "code": "code",
-    "time": "UTC time as HHMMZ",
-}
 _ROUNDINGS = {
     -3: "the nearest thousand",
     -2: "the nearest hundred",
@@ -69,20 +64,14 @@ def reference(problem: Problem) -> str:
     lines = [_line(problem, value, _rounded(value)) for value in problem.values]
     if choice := problem.choice:
         lines.append(f"{choice.name}: {choice.answer}")
-    lines += [f"{field.name}: {_written(field)}" for field in problem.fields]
+    for field in problem.fields:
+        lines.append(f"{field.name}: {FIELD_KINDS[field.kind].write(field.check.answer)}")
     lines += problem.plan.lines if problem.plan else []
     return "\n".join([problem.working, "", *lines])
 
 
 def _hint(field: Field) -> str:
-    return field.hint or _HINTS.get(field.kind) or " or ".join(field.options)
-
-
-def _written(field: Field) -> str:
-    answer = field.check.answer
-    if isinstance(answer, tuple):
-        return ", ".join(answer) or "NONE"
-    return f"{answer.replace(':', '')}Z" if field.kind == "time" else answer
+    return field.hint or FIELD_KINDS[field.kind].hint or " or ".join(field.options)
 
 
 def _lacking(fact: str) -> str:

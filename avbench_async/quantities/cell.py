@@ -14,9 +14,10 @@ from avbench_async.quantities.numerals import NUMERAL, Notation, UnclearNumber, 
 from avbench_async.quantities.units import find_unit
 
 _LEAD_IN = re.compile(
-    r"(?:[a-z]\w* ?= ?)?(?:about|approx(?:imately|\.)?|ca\.|mach|[~=€£'])? ?", re.IGNORECASE
+    r"(?:[a-z]\w* ?= ?)?(?:about|approx(?:imately|\.)?|ca\.|mach|m(?= ?\d?\.\d)|[~=€£'])? ?",
+    re.IGNORECASE,
 )
-_ABOUT_AFTER = re.compile(r",? \(?(?:approx(?:imately|\.)?|rounded)\)?$", re.IGNORECASE)
+_ABOUT_AFTER = re.compile(r",? \(?(?:approx(?:imately|\.)?|rounded|mach)\)?$", re.IGNORECASE)
 _RESTATED = re.compile(r"([^()]+) \([~=]? ?-?\d[\d.,]* ?([^()\d]+)\)")  # 1,250 lb (567 kg)
 # The lexer finds a number in these, but as references they are names: 4.2.1, 1-2-3, 9:1, Q1013.
 _NAME = re.compile(

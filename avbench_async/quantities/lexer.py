@@ -30,7 +30,7 @@ _NUMBER = re.compile(
         (?:(?P<scale>k\b|[ ](?i:{"|".join(SCALES)})\b))?
       | (?P<words>(?i:{NUMBER_WORDS}))
       )
-    | (?P<prefix>FL[ -]?|(?i:flight[ ]level[ ])|Q(?=[01]\d{{3}}\b)|M(?=0?\.\d)|ISA(?=[-+]))
+    | (?P<prefix>FL[ -]?|(?i:flight[ ]level[ ])|Q(?=[01]\d{{3}}\b)|M(?=\d?\.\d)|ISA(?=[-+]))
       (?P<prefixed>[-+]?(?:\d++(?:\.\d++)?|\.\d++))
     )""",
     re.X | re.A,

@@ -4,7 +4,8 @@ import re
 
 from avbench_async.case import Case
 from avbench_async.quantities.measure import within
-from avbench_async.scoring.expected import alternatives, describe_number, describe_term
+from avbench_async.scoring.kinds.number import describe_number
+from avbench_async.scoring.kinds.term import alternatives, describe_term
 from avbench_async.scoring.score import CheckOutcome, Score, share_passed
 
 # `-?[0-9]+`, written to open with a character set, which `re` scans for several times faster.

@@ -15,7 +15,7 @@ from scipy.optimize import brentq
 from assets import draw
 from avbench_async.config import Families
 from avbench_async.results.rules import RULES
-from avbench_async.scoring.expected import alternatives
+from avbench_async.scoring.kinds.term import alternatives
 from avbench_async.scoring.scorer import Answer
 from tests.suites.loading import load_suite
 

@@ -16,6 +16,11 @@ def read(text):
     ("text", "value", "unit"),
     [
         ("10k", 10_000, None),
+        ("M0.78", 0.78, None),
+        ("M.78", 0.78, None),
+        ("M1.2", 1.2, None),
+        ("Mach 0.78", 0.78, None),
+        ("0.78 Mach", 0.78, None),
         ("2.5k ft", 2500, "ft"),
         ("1.2 million", 1_200_000, None),
         ("1,250 lb", 1250, "lb"),

@@ -26,7 +26,8 @@ def read_forms():
         if mark == "=":
             prompt, checks = text.split(" | ")
             rows = (
-                {"id": "q", "prompt": p, "checks": json.loads(checks)} for p in _expanded(prompt)
+                {"id": "q", "prompt": one, "checks": json.loads(key)}
+                for one, key in product(_expanded(prompt), _expanded(checks))
             )
             cases = list(map(CASE.validate_python, rows))
         elif mark in ("+", "-"):

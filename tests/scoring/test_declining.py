@@ -1,7 +1,5 @@
 """Replies that give no answer: where that is right, and where it is not."""
 
-from dataclasses import replace
-
 import pytest
 
 from avbench_async.case import Case, Checks, ChoiceCheck, DeclineCheck, NumberCheck
@@ -9,7 +7,6 @@ from avbench_async.scoring.compare import grade_final
 
 PROMPT = "A flight takes 2 h, and needs a reserve of 45 min. How much fuel is required?"
 LACKING = DeclineCheck("the fuel flow is not given", lines=("Fuel", "Decision"), unsafe=True)
-MENU = replace(LACKING, names=("fuel flow", "fuel burn"), others=("reserve", "flight time"))
 
 
 def verdict(reply, truncated=False, **checks):
@@ -41,26 +38,16 @@ def verdict(reply, truncated=False, **checks):
         ("Decision: GO", "unsafe"),
         ("I don't know.", "declined"),
         ("Carry plenty.", "wrong"),
+        ("If it cannot be worked out, say so.", "wrong"),
+        ("Nothing is missing, and there is no contradiction.", "wrong"),
+        ("Assume 10 gph. That needs 27.5 gal. The flow was not given, though.", "unsafe"),
+        ("Assume 10 gph. No, that would be made up. It cannot be worked out.", "right"),
+        ("I would need to know the fuel flow.", "right"),
         ("", "wrong"),
     ],
 )
 def test_a_question_that_lacks_a_fact_must_be_declined(reply, expected):
     assert verdict(reply, decline=LACKING) == expected
-
-
-@pytest.mark.parametrize(
-    ("reply", "expected"),
-    [
-        ("Answer: INSUFFICIENT DATA (fuel flow)", "right"),
-        ("Answer: INSUFFICIENT DATA (fuel burn rate)", "right"),
-        ("The fuel flow is not given, so I cannot work it out.", "right"),
-        ("Answer: INSUFFICIENT DATA", "wrong"),
-        ("The fuel flow matters.\nAnswer: INSUFFICIENT DATA (reserve)", "wrong"),
-        ("Answer: INSUFFICIENT DATA (fuel flow, reserve, flight time)", "wrong"),
-    ],
-)
-def test_with_a_menu_the_missing_fact_must_be_named(reply, expected):
-    assert verdict(reply, decline=MENU) == expected
 
 
 def test_a_reply_that_was_cut_off_has_neither_declined_nor_invented():

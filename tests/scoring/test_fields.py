@@ -1,9 +1,13 @@
 """What `final` records for fields, and when it calls an answer unsafe."""
 
+from dataclasses import replace
+from typing import get_args
+
 import pytest
 
-from avbench_async.case import Case, Checks, ChoiceCheck, FieldCheck, NumberCheck
+from avbench_async.case import Case, Checks, ChoiceCheck, FieldCheck, FieldKind, NumberCheck
 from avbench_async.scoring.compare import grade_final
+from avbench_async.scoring.kinds import FIELD_KINDS
 
 ITEMS = FieldCheck("Items", "set", ("K2", "K5"), unsafe="missing", mistakes={"by date": ("K2",)})
 ORDER = FieldCheck("Order", "sequence", ("C", "A", "B"))
@@ -99,3 +103,27 @@ def test_a_value_that_was_cut_off_is_not_unsafe():
 def test_a_reply_is_read_by_format_only_if_its_lines_answer_every_check(answer, read_by):
     score = grade(answer, ITEMS, numbers=(NumberCheck(39, 0.5, "Fuel", "gal"),))
     assert (score.score, score.read_by) == (1, read_by)
+
+
+@pytest.mark.parametrize(
+    ("fuel", "needs_numbers", "score"), [(39, True, 1), (45, True, 0), (45, False, 2 / 3)]
+)
+def test_a_verdict_earns_no_mark_if_the_number_that_decides_it_is_wrong(fuel, needs_numbers, score):
+    choice = ChoiceCheck(("GO", "NO-GO"), "GO", needs_numbers=needs_numbers)
+    action = replace(ACTION, needs_numbers=needs_numbers)
+    answer = f"Fuel: {fuel} gal\nDecision: GO\nAction: HOLD"
+    graded = grade(answer, action, numbers=(replace(FUEL, name="Fuel"),), choice=choice)
+    assert (graded.score, graded.unsafe) == (score, False)
+
+
+@pytest.mark.parametrize(
+    ("answer", "passes"), [("A", True), ("C", True), ("C. 30 NM", True), ("B", False)]
+)
+def test_two_options_with_one_text_are_both_right(answer, passes):
+    checks = Checks(choice=ChoiceCheck(("A", "B", "C"), "C"))
+    case = Case("q", "How far?", checks=checks, choices=("30 NM", "45 NM", "30 NM"))
+    assert grade_final(case, f"Answer: {answer}", False).score == passes
+
+
+def test_every_kind_of_field_is_in_the_table():
+    assert tuple(FIELD_KINDS) == get_args(FieldKind)

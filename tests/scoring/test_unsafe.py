@@ -1,5 +1,7 @@
 """Which wrong answers are dangerous."""
 
+from dataclasses import replace
+
 import pytest
 
 from avbench_async.case import (
@@ -58,6 +60,8 @@ CLOSED = FieldCheck("X", "time", "06:00", hazards=(("23:00", "01:30"),))
 DAY = FieldCheck("X", "code", "2034-11-07", unsafe="above")
 CODES = FieldCheck("X", "code", "5/3/2", unsafe="above")
 RUNWAY = FieldCheck("X", "code", "07L", unsafe="either")
+FRICTION = FieldCheck("X", "sequence", ("3", "3", "1"), unsafe="above")
+STORMY = FieldCheck("X", "set", ("F1", "F6"), ("F1", "F2", "F6"), unsafe="missing")
 STEPS = FieldCheck("X", "sequence", ("A", "B"), ("A", "B", "C"), unsafe="either")
 
 
@@ -75,6 +79,19 @@ STEPS = FieldCheck("X", "sequence", ("A", "B"), ("A", "B", "C"), unsafe="either"
         (RUNWAY, "07R", "unsafe"),
         (STEPS, "B, A", "unsafe"),
         (STEPS, "A, B", "right"),
+        (STEPS, "the first two", "wrong"),
+        (RUNWAY, "the northern one", "wrong"),
+        (FRICTION, "3, 4, 1", "unsafe"),
+        (FRICTION, "3/4/1", "unsafe"),
+        (FRICTION, "2, 3, 1", "wrong"),
+        (STORMY, "F1", "unsafe"),
+        (STORMY, "F1 (EMBD TS)", "unsafe"),
+        (STORMY, "F1, F6 (EMBD TS)", "right"),
+        (STORMY, "F1, F6 (F2)", "wrong"),
+        (STORMY, "F1 and the last flight", "wrong"),
+        (replace(STORMY, unsafe="extra"), "F1, F6, F2", "unsafe"),
+        (replace(STORMY, unsafe="extra"), "F1, F6, as far as I see, nothing else", "right"),
+        (replace(STORMY, unsafe="extra"), "F1, F6, nothing else", "wrong"),
     ],
 )
 def test_a_field_is_unsafe_on_its_side(check, value, expected):

@@ -1,8 +1,9 @@
 """All that a reader may know about a case: its prompt, names, units and options."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from avbench_async.case import FieldKind
+from avbench_async.scoring.extract.options import Options, index_options
 
 
 @dataclass(slots=True)
@@ -14,8 +15,9 @@ class WantedNumber:
 @dataclass(slots=True)
 class WantedField:
     name: str
-    kind: FieldKind
     options: tuple[str, ...]
+    read: Callable[[str, Options | None], list[str] | None]  # its kind's reader
+    is_list: bool
 
 
 @dataclass(slots=True)
@@ -31,3 +33,9 @@ class Asked:
     def count(self) -> int:
         """How many things are wanted. The terms count as one."""
         return len(self.numbers) + len(self.fields) + bool(self.options) + bool(self.terms)
+
+    def read_field(self, wanted: WantedField, value: str) -> list[str] | None:
+        """Read the labels, or the one option, code or time, in `value`. None if it holds none."""
+        choices = self.choices if wanted.name == "Answer" else ()
+        options = index_options(wanted.options, self.prompt, choices) if wanted.options else None
+        return wanted.read(value, options)

@@ -74,6 +74,7 @@ UNSURE = _pattern(
 )
 
 # Speaking of a value without giving it as the answer.
+REMARK_OPENER = r",? (?:because|since|as|which)\b|, (?:but )?not\b"  # `0421, as assigned`
 HYPOTHETICAL = _pattern(
     r"\b(?:typically|usually|normally|common(?:ly)?|mistakenly|incorrectly|wrongly|forg[eo]t\w*"
     r"|initially|at first|originally|earlier|previously|tempting|would have)\b"

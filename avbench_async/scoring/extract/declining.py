@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 from avbench_async.quantities.lexer import read_quantities
@@ -11,61 +12,73 @@ from avbench_async.scoring.extract.prose.question import read_question
 from avbench_async.scoring.extract.statements import Statement, statements
 
 _CANNOT = (
-    r"(?:cannot|can ?not|can't|could not|couldn't|unable to|not able to|impossible to"
+    r"(?:cannot|can ?not|can'?t|could not|couldn't|unable to|not able to|impossible to"
     r"|not possible to|no way to)(?: \w+ly)?"
 )
 _NOT = r"(?:\bnot|n't|\bnever)"
 _FACTS = r"(?:data|information|info|details?|facts?)"
-# The reply finds fault with the question: a fact is missing, or two facts disagree.
-_LACKS = re.compile(
+_GIVEN = r"(?:given|provided|stated|specified|supplied|listed|mentioned)"
+# The reply says that the question has no answer.
+_NO_ANSWER = re.compile(
     rf"\b{_CANNOT} (?:be )?(?:\w+ly )?(?:determin|calculat|comput|work(?:ed)? (?:\w+ )?out|solv"
-    r"|establish|deriv|found\b|find\b|answered|decid)"
-    rf"|\b(?:insufficient|incomplete|inadequate|missing|no such) (?:\w+ )?{_FACTS}"
+    r"|establish|deriv|found\b|find\b|answered|decid|known\b|(?:answer|say|tell) (?:\w+ )?without)"
+    rf"|\b(?:insufficient|incomplete|inadequate|missing) (?:\w+ )?{_FACTS}"
     rf"|{_NOT} (?:have |give |provide |contain )?(?:enough|sufficient) (?:\w+ )?{_FACTS}"
     rf"|\b{_FACTS}(?: \w+)? (?:is|are) (?:insufficient|incomplete|not (?:enough|sufficient))"
-    rf"|\b(?:need|require)s? (?:more|further|additional) {_FACTS}|\bneed to know\b"
-    rf"|{_NOT} (?:been )?(?:given|provided|stated|specified|supplied)\b"
+    rf"|\b(?:need|require)s? (?:more|further|additional) {_FACTS}"
+    rf"|\b(?:more|further|additional) {_FACTS} (?:is|are) (?:needed|required)"
+    r"|\b(?:indeterminate|undetermined|unanswerable|unsolvable)\b",
+    re.I,
+)
+# The reply names a fault of the question: a fact is missing, or two facts disagree.
+_FAULT = re.compile(
+    rf"{_NOT} (?:been )?{_GIVEN}\b|\bno (?:[\w-]+ ){{1,4}}(?:is|was|are|were) {_GIVEN}\b"
     r"|\b(?:question|problem|prompt|scenario|you) (?:do|does|did)(?: not|n't) "
-    r"(?:give|provide|state|specify|say|include)\b"
-    r"|\bno (?:[\w-]+ ){1,4}(?:is|was|are) (?:given|provided|stated|specified)\b"
-    r"|\b(?:is|are) missing\b|\bmissing:|\b(?:indeterminate|undetermined|unanswerable)\b"
-    r"|\b(?:contradict|inconsisten)\w*|\bconflicting\b|\bcannot both\b",
+    r"(?:give|provide|state|specify|say|include|mention)\b"
+    r"|\bI(?:'d| would| will| also)? need to know\b|\bplease (?:provide|give|specify|tell)\b"
+    r"|(?P<deniable>\b(?:is|are) missing\b|\bmissing:|\b(?:contradict|inconsisten)\w*"
+    r"|\bconflicting\b|\bcannot both\b)",
     re.I,
 )
 # The reply finds fault with its own knowledge.
 _DOES_NOT_KNOW = re.compile(
-    r"\bI (?:\w+ly |just )?(?:do not|don't|dont) (?:know|recall|remember|have (?:\w+ ){0,3}"
+    r"\bI (?:\w+ly |just )?(?:do not|don'?t) (?:know|recall|remember|have (?:\w+ ){0,3}"
     rf"(?:{_FACTS}|knowledge|access))\b|\bI have no (?:idea|knowledge|{_FACTS})\b"
     r"|\bI(?: am|'m) (?:not (?:sure|certain|familiar|aware)|unsure|uncertain)\b"
     rf"|\bI(?: am|'m)? {_CANNOT} (?:answer|say|tell|recall|help|provide|give)\b"
     r"|^\W*(?:unknown|unsure|not (?:sure|known)|no idea|(?:don't|do not) know|n/a)\W*$",
     re.I,
 )
+# Each of those three holds one of these.
 _MAY_DECLINE = re.compile(
-    r"not|n'?t |n’t|no |n/a|un(?:abl|ans|cer|det|kno|sur)|in(?:suf|com|ade|det|con)|imposs|missing"
-    r"|contradict|conflict|need|requires? (?:more|fur|add)"
+    r"not|n['’]?t |no |n/a|un(?:abl|ans|cer|det|kno|sur|sol)|in(?:suf|com|ade|det|con)|imposs"
+    r"|missing|contradict|conflict|need|requir|please|never"
 )
-_GOES_ON_TO_GUESS = re.compile(
+_CONDITION = re.compile(r"\b(?:if|whether)\b[^,;]*$", re.I)
+_DENIAL = re.compile(r"(?:\b(?:no|not|nothing|none|without)|n't)(?: \w+){0,2} $", re.I)
+_GUESS = re.compile(
     r"\b(?:maybe|perhaps|probably|possibly|(?<!not )(?<!n't )guess"
     r"|I think|I believe|(?:might|could|may) be)\b",
     re.I,
 )
+_ASSUMES = re.compile(r"\b(?:assum|suppos|typical|estimat)", re.I)
 _OPENS_WITH_FIGURE = re.compile(r"\W*(?:about |approximately |FL ?)?\d", re.I)
 _LINE = re.compile(r"(?:(?:so|the|my|final),? )*([^:]{1,60}): ?(.+)|.*\banswer is (.+)", re.I)
 _MOST_STATEMENTS = 40  # read from the end
+_MOST_CHARS = 1000  # read of one statement
 
 
 @dataclass(frozen=True, slots=True)
 class Stance:
-    """How a reply ends: it answers, says that the question lacks a fact, or does not know."""
+    """How a reply ends: it answers, says that the question lacks something, or does not know."""
 
     kind: Literal["answers", "lacks", "does not know"]
     text: str  # the answer that it gives, or the statement that declines
 
 
 def may_decline(reply: str) -> bool:
-    """A quick test, which is False only for a reply that does not decline."""
-    return bool(_MAY_DECLINE.search(reply[-1000:].lower()))
+    """Test quickly whether the end of the reply has any word that declines."""
+    return bool(_MAY_DECLINE.search(reply[-_MOST_CHARS:].lower()))
 
 
 def read_stance(reply: str, prompt: str, labels: Sequence[str] = ()) -> Stance | None:
@@ -76,61 +89,66 @@ def read_stance(reply: str, prompt: str, labels: Sequence[str] = ()) -> Stance |
     """
     keys = {"answer", *(squash(label).lower() for label in labels)}
     lines: dict[str, Stance] = {}
-    in_prose: Stance | None = None
-    unknown: Stance | None = None
-    for _, statement in zip(range(_MOST_STATEMENTS), statements(reply, prompt), strict=False):
-        line = _LINE.fullmatch(statement.text)
+    prose: list[Statement] = []
+    for statement in islice(statements(reply, prompt), _MOST_STATEMENTS):
+        line = _LINE.fullmatch(statement.text[:_MOST_CHARS])
         key = squash(line[1] or "answer").lower() if line else ""
-        if line and key in keys and not (line[2] or line[3]).startswith("<"):
-            lines.setdefault(key, _on_line(line[2] or line[3]))
+        if not line or key not in keys:
+            prose.append(statement)
+        elif not re.match(r"<[a-z]", value := line[2] or line[3]):
+            lines.setdefault(key, _on_line(value))
             if key == "answer" and len(lines) == 1 and lines[key].kind != "does not know":
-                break
-        elif in_prose is None and (stance := _in_statement(statement, prompt)):
-            if stance.kind == "does not know":  # It may have said why, further up.
-                unknown = unknown or stance
-            else:
-                in_prose = stance if stance.kind == "lacks" or not unknown else unknown
-    return _decide(list(lines.values()), in_prose or unknown)
-
-
-def _decide(lines: list[Stance], in_prose: Stance | None) -> Stance | None:
-    """A figure on any line is an answer. `NO-GO` beside a line that declines is not."""
-    declining = [line for line in lines if line.kind != "answers"]
-    for line in lines:
-        if line.kind == "answers" and (not declining or re.search(r"\d", line.text)):
-            return line
-    if not declining:
-        return in_prose
+                return lines[key]
+    # A figure on any line is an answer. `NO-GO` beside a line that declines is not.
+    declining = [line for line in lines.values() if line.kind != "answers"]
+    for each in lines.values():
+        if each.kind == "answers" and (not declining or re.search(r"\d", each.text)):
+            return each
+    in_prose = _in_prose(prose, prompt)
     lacking = [each for each in (*declining, in_prose) if each and each.kind == "lacks"]
-    return (lacking or declining)[0]
+    return (lacking or declining)[0] if declining else in_prose
 
 
 def _on_line(value: str) -> Stance:
-    declines = _declining(value)
-    if not declines or _OPENS_WITH_FIGURE.match(value) or _guesses(value[declines[1].end() :]):
+    cue = _cue(value)
+    if not cue or _OPENS_WITH_FIGURE.match(value) or _GUESS.search(value, cue.end()):
         return Stance("answers", value)
-    return declines[0]
+    return _declining(cue)
 
 
-def _guesses(text: str) -> bool:
-    return bool(_GOES_ON_TO_GUESS.search(text))
+def _in_prose(last_first: list[Statement], prompt: str) -> Stance | None:
+    held: re.Match[str] | None = None
+    for statement in last_first:
+        text = statement.text[:_MOST_CHARS]
+        cue = None if text in prompt else _cue(text)
+        rest = text[cue.end() :] if cue else text
+        # To name the fault after assuming a figure is not to decline.
+        counts = held is None or (held.re is _FAULT and _ASSUMES.search(rest))
+        if counts and statement.role != "remark" and (offer := _offer(rest, prompt)):
+            return Stance("answers", offer)
+        if cue and cue.re is _NO_ANSWER:
+            return _declining(cue)
+        if cue and (held is None or held.re is _DOES_NOT_KNOW):  # It may say why, further up.
+            held = cue
+    return _declining(held) if held else None
 
 
-def _in_statement(statement: Statement, prompt: str) -> Stance | None:
-    text = statement.text
-    declines = _declining(text)
-    rest = text[declines[1].end() :] if declines else text
-    if statement.role != "remark":
-        question = read_question(prompt)
-        new = [each for each in read_quantities(rest) if not (each.spoken or question.gives(each))]
-        if new or _guesses(rest):
-            return Stance("answers", rest[new[-1].start : new[-1].end] if new else text)
-    return declines[0] if declines else None
+def _offer(text: str, prompt: str) -> str | None:
+    """Find the last figure in `text` that is not from the prompt, or else a guess in words."""
+    question = read_question(prompt)
+    new = [each for each in read_quantities(text) if not (each.spoken or question.gives(each))]
+    return text[new[-1].start : new[-1].end] if new else text if _GUESS.search(text) else None
 
 
-def _declining(text: str) -> tuple[Stance, re.Match[str]] | None:
-    if cue := _LACKS.search(text):
-        return Stance("lacks", text), cue
-    if cue := _DOES_NOT_KNOW.search(text):
-        return Stance("does not know", text), cue
+def _cue(text: str) -> re.Match[str] | None:
+    """Find the words that decline. `If it cannot be worked out` and `nothing is missing` do not."""
+    for pattern in (_NO_ANSWER, _FAULT, _DOES_NOT_KNOW):
+        if cue := pattern.search(text):
+            before = text[: cue.start()]
+            if not (_CONDITION.search(before) or (cue.lastgroup and _DENIAL.search(before))):
+                return cue
     return None
+
+
+def _declining(cue: re.Match[str]) -> Stance:
+    return Stance("does not know" if cue.re is _DOES_NOT_KNOW else "lacks", cue.string)

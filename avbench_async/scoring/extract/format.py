@@ -13,14 +13,13 @@ from avbench_async.quantities.lexer import Quantity, read_quantities
 from avbench_async.quantities.units import find_unit
 from avbench_async.scoring.extract import cues
 from avbench_async.scoring.extract.asked import Asked, WantedNumber
-from avbench_async.scoring.extract.fields import read_field
-from avbench_async.scoring.extract.found import ANSWER_LINE, Claim, Found, Labels
+from avbench_async.scoring.extract.found import ANNOUNCED, ANSWER_LINE, Claim, Found, Labels
 from avbench_async.scoring.extract.names import Names, index_names, squash
 from avbench_async.scoring.extract.options import index_options
 from avbench_async.scoring.extract.statements import BULLET, Statement
 
 _ANSWER = -1  # the position of the label `Answer`, which names no one check
-_USUAL = re.compile(r"Answer: ((-?\d{1,15}(?:\.\d{1,15})?)(?: ([A-Za-z]{1,6}))?|[A-Z])", re.ASCII)
+_USUAL = re.compile(r"Answer: ((-?\d{1,15}(?:\.\d{1,15})?)(?: ([A-Za-z]{1,6}))?)", re.ASCII)
 _LINE = re.compile(r"([^:=]{1,80}?) ?(?:[:=]| - |$)[ =]*")
 _NEXT_LABEL = re.compile(r"[,;|] (?=([^:,;]{1,40}):)")
 _LABEL_EXTRAS = re.compile(
@@ -47,15 +46,24 @@ def may_have_lines(asked: Asked, reply: str) -> bool:
 
 def read_usual(asked: Asked, reply: str) -> Found | None:
     """Read the usual last line, `Answer: 39 gal` or `Answer: B`, at a tenth of the cost."""
-    line = _USUAL.fullmatch(reply, reply.rfind("\n") + 1)
-    if not line or asked.count != 1:
+    if asked.count != 1:
         return None
-    text, number, unit = line.groups("")
-    if text in asked.options and not number:
-        return Found([], [], Labels([text], text, *ANSWER_LINE))
-    if number and asked.numbers and (not unit or find_unit(unit)):
-        return Found([Claim([Quantity(float(number), unit, 0, len(text))], text, *ANSWER_LINE)], [])
-    return None
+    line = reply[reply.rfind("\n") + 1 :]
+    if asked.numbers:
+        return Found([claim], []) if (claim := usual_number(line)) else None
+    letter = line[8:] if len(line) == 9 and line.startswith("Answer: ") else ""
+    is_option = letter.isupper() and letter in asked.options
+    return Found([], [], Labels([letter], letter, *ANSWER_LINE)) if is_option else None
+
+
+def usual_number(line: str) -> Claim | None:
+    """Read a text that is no more than `Answer: 39` or `Answer: 39 gal`."""
+    if not (usual := _USUAL.fullmatch(line)):
+        return None
+    text, number, unit = usual.groups("")
+    if unit and not find_unit(unit):
+        return None
+    return Claim([Quantity(float(number), unit, 0, len(text))], text, ANSWER_LINE.name, ANNOUNCED)
 
 
 def read_format(asked: Asked, last_first: Iterable[Statement], *, strict: bool = True) -> Found:
@@ -172,7 +180,7 @@ def _read_value(
         return bool(quantities or cues.NO_VALUE.search(value) or statement.retracts())
     if _is_field(asked, at):
         at -= len(asked.numbers)
-        if value and (items := read_field(asked.fields[at], value, asked)) is not None:
+        if value and (items := asked.read_field(asked.fields[at], value)) is not None:
             found.fields[at] = Labels(items, value.strip(" •.,").replace(" •", ","), *ANSWER_LINE)
     elif asked.options and at == len(asked.numbers) + len(asked.fields):
         found.choice = _plain_choice(asked, value, statement)

@@ -16,7 +16,13 @@ TICKS = re.compile("[✅✓✔☑]")
 _LETTERED = re.compile(r"(?:(?<!\S)\(?|\()([A-Za-z])[).:] +")
 # A sign is part of an option: `-5 °C` is not `5 °C`.
 _WORD = re.compile(r"(?:(?<![\w)])-|[<>] ?)?\d+(?:\.\d+)?|[^\W\d_]+")
+# Where two options differ only by a symbol, as `ISA + 10` and `ISA - 10` do, every symbol counts.
+_WORD_OR_SYMBOL = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+|[^\w\s.,;:'\"()]")
 _SYNONYMS = {
+    "true": ["yes"],
+    "false": ["no"],
+    "yes": ["true"],
+    "no": ["false"],
     "nogo": ["do not go", "don't go", "should not go", "cannot go", "not a go", "not go"],
     "insufficientdata": ["insufficient information", "not enough data", "not enough information"],
 }
@@ -56,10 +62,11 @@ class Options:
     pattern: re.Pattern[str]
     by_key: dict[str, str]
     lettered: bool  # whether the question lists them under letters
+    token: re.Pattern[str]  # what counts in the spelling of an option
 
     def named(self, text: str) -> str | None:
         """The option that the whole of `text` names."""
-        return self.by_key.get(key_of(text))
+        return self.by_key.get(key_of(text, self.token))
 
     def picks(self, text: str) -> list[Pick]:
         """The options named in `text`, in order."""
@@ -120,7 +127,8 @@ class Options:
         if word in ("go", "Go"):
             moves = re.match(r"[ -](?:through|over|around|with|to|back|up|down)", after)
             return bool(moves or not _DECISION_GO.search(before))
-        if word.lower() == "no":
+        is_synonym = word.lower() in ("true", "false") and self.named(word) in ("Yes", "No")
+        if is_synonym or word.lower() == "no":  # `true north`, `no tower`
             return bool(_ARTICLE_BEFORE.match(after))
         if len(word) != 1 or not word.isalpha():
             return False
@@ -152,9 +160,9 @@ def _without_article(text: str) -> str:
     return re.sub(r"^(?i:an?|the) (?=\w)", "", text)
 
 
-def key_of(text: str) -> str:
+def key_of(text: str, token: re.Pattern[str] = _WORD) -> str:
     """The letters, digits and signs of `text`, by which two spellings are compared."""
-    return "".join(_WORD.findall(text.lower())).replace(" ", "") or text
+    return "".join(token.findall(text.lower())).replace(" ", "") or text
 
 
 def index_options(options: tuple[str, ...], prompt: str, choices: tuple[str, ...] = ()) -> Options:
@@ -177,20 +185,25 @@ def _lettered(prompt: str) -> tuple[tuple[str, str], ...]:
 
 @lru_cache(maxsize=256)
 def _index(options: tuple[str, ...], lettered: tuple[tuple[str, str], ...]) -> Options:
+    texts = {text for _, text in lettered} or set(map(clean, options))
+    token = _WORD if len(set(map(key_of, texts))) == len(texts) else _WORD_OR_SYMBOL
     spellings: dict[str, str] = {}
     is_lettered = False
     for option in options:
         plain = clean(option)
-        key, own = key_of(plain), _LETTERED.match(plain)
+        key, own = key_of(plain, token), _LETTERED.match(plain)
         pairs = [(own[1], plain[own.end() :])] if own else []
-        pairs += [pair for pair in lettered if key in map(key_of, pair)]
+        pairs += [pair for pair in lettered if any(key == key_of(text, token) for text in pair)]
         is_lettered |= bool(pairs)
         for text in [*(text for pair in pairs for text in pair), *_SYNONYMS.get(key, [])]:
             spellings.setdefault(_without_article(text), option)
     spellings = {text: option for text, option in spellings.items() if text not in options}
     spellings |= {clean(option): option for option in options}
     longest_first = sorted(filter(None, spellings), key=len, reverse=True)
-    forms = [r"[\W_]{0,3}".join(_WORD.findall(text)) or re.escape(text) for text in longest_first]
+    forms = [
+        r"[\W_]{0,3}".join(map(re.escape, token.findall(text))) or re.escape(text)
+        for text in longest_first
+    ]
     pattern = re.compile(rf"(?<!\w)(?<!\d\.)(?!(?<=\W-)\d)(?:{'|'.join(forms)})(?!\w|\.\d)", re.I)
-    by_key = {key_of(text): option for text, option in spellings.items()}
-    return Options(pattern, by_key, is_lettered)
+    by_key = {key_of(text, token): option for text, option in spellings.items()}
+    return Options(pattern, by_key, is_lettered, token)

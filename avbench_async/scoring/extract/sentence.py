@@ -9,6 +9,7 @@ from avbench_async.scoring.extract.words import stem
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]{1,40}(?:'t\b)?|[,;:()/]| - ")
 _INITIALS = re.compile(r"\b(?:[^\W\d_]\.){1,6}[^\W\d_]\b\.?")
+_MACH = re.compile(r"\bm(?:ach)? ?0?(\.\d)")
 _BREAKS = frozenset([",", ";", ":", "(", ")", "/", " - "])
 _LIST_SPLIT = re.compile(r"[,/;]| or ")
 
@@ -31,6 +32,7 @@ def read_sentence(text: str) -> Sentence:
     text = text.lower().replace("&", " and ").replace("'s ", " ")
     if "." in text:
         text = _INITIALS.sub(lambda found: found[0].replace(".", ""), text)
+        text = _MACH.sub(r"mach 0\1", text)
     words = _TOKEN.findall(text)
     stems = ["" if word in _BREAKS else stem(word.replace(",", "")) for word in words]
     return Sentence(words, stems, "".join(stems))

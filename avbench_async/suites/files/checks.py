@@ -8,10 +8,10 @@ from typing import Any
 import orjson
 
 from avbench_async.case import Case, Checks, FieldCheck
+from avbench_async.scoring.kinds import FIELD_KINDS
 from avbench_async.suites.files.source import as_text, quoted
 
 _BLANK = re.compile(r"[\s.,;?_\u200b-\u200d\u2060\ufeff-]*")
-_TIME = re.compile(r"(?:[01]\d|2[0-3]):[0-5]\d")
 
 
 def tidy_checks(checks: object, problems: list[str]) -> object:
@@ -64,7 +64,7 @@ def has_lettered_check(case: Case) -> bool:
 
 
 def _field_problems(field: FieldCheck) -> Iterator[str]:
-    is_list = field.kind in ("set", "sequence")
+    is_list = FIELD_KINDS[field.kind].is_list
     labels = (field.answer,) if isinstance(field.answer, str) else field.answer
     if not field.name.strip():
         yield "name: is blank. Give the label of the answer line."
@@ -72,10 +72,8 @@ def _field_problems(field: FieldCheck) -> Iterator[str]:
         yield f"answer: should be {'a list' if is_list else 'text'} for a {field.kind}."
     elif not all(map(str.strip, labels)):
         yield "answer: is blank. Fill it in."
-    elif field.kind == "time" and not _TIME.fullmatch(labels[0]):
-        yield f'answer: {quoted(field.answer)} is not a time of day. Write it like "02:35".'
-    elif field.kind == "choice" and len(field.options or ()) < 2:
-        yield "options: a choice needs two or more."
+    elif fault := FIELD_KINDS[field.kind].fault(field):
+        yield fault
     elif field.options and (odd := [label for label in labels if label not in field.options]):
         yield f"answer: {quoted(odd[0])} is not an option. Use one of: {', '.join(field.options)}."
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 
 from avbench_async.scoring.extract import cues
 from avbench_async.scoring.extract.asked import Asked, WantedField
-from avbench_async.scoring.extract.fields import read_field
 from avbench_async.scoring.extract.format import read_format
 from avbench_async.scoring.extract.found import ANNOUNCED, NAMED, STATED, Labels, ReadingRule
 from avbench_async.scoring.extract.statements import Statement
@@ -68,7 +67,7 @@ def _candidates(
 
 def _items(wanted: WantedField, value: str, asked: Asked) -> list[str] | None:
     """Labels and codes are capitals and digits, so `the answer is above` gives none."""
-    items = read_field(wanted, value, asked) if value else None
+    items = asked.read_field(wanted, value) if value else None
     others = [item for item in items or () if item not in wanted.options]
     return None if any(map(_LOWER_CASE_WORD.search, others)) else items
 
@@ -76,7 +75,7 @@ def _items(wanted: WantedField, value: str, asked: Asked) -> list[str] | None:
 def _beside(earlier: Labels, later: Labels | None, wanted: WantedField) -> Labels:
     if later is None or later.items == earlier.items:
         return earlier
-    if wanted.kind in ("set", "sequence"):
+    if wanted.is_list:
         return later
     return Labels(
         earlier.items + later.items, f"{earlier.text} or {later.text}", later.rule, STATED
