@@ -1,7 +1,7 @@
 """Cautions: reasons why a verdict may not be what it seems. They open every report."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from avbench_async.analysis.agreement import Agreement
@@ -36,7 +36,7 @@ class Findings:
     """What cautions are drawn from."""
 
     plan: Plan
-    cases: list[Case]
+    cases: Sequence[Case]
     models: list[ModelSummary]
     tallies: dict[str, ModelTally]
     leader: str | None

@@ -10,16 +10,15 @@ from typing import Any
 from avbench_async.api.data import load_data
 from avbench_async.api.models import ModelClient, with_settings
 from avbench_async.api.results import BenchmarkResults
-from avbench_async.api.running import blocking, complete, limit_of
+from avbench_async.api.running import blocking, complete, deadline_of
 from avbench_async.api.scorers import LLMJudgeScorer, name_scorers
 from avbench_async.clients.own import OwnClient, is_chat_object
 from avbench_async.config import Config, Families, Filters, Settle
 from avbench_async.config.avbench import Endpoints
 from avbench_async.config.base import Settings, Share, Wrapper
 from avbench_async.config.load import parse, scorer_problems
-from avbench_async.engine.spec import Overrides, RunSpec, plan_run
 from avbench_async.errors import UsageError
-from avbench_async.runner.work import Manner
+from avbench_async.runner.spec import Overrides, RunSpec, plan_run
 from avbench_async.scoring.function import FunctionScorer
 from avbench_async.store.folders import REPORT_FILES
 from avbench_async.store.journal import JOURNAL_FILE
@@ -104,12 +103,12 @@ class Benchmark:
         time_limit: str | float | None = None,
     ) -> BenchmarkResults:
         """`run`, for `await`."""
-        manner = Manner(limit=limit_of(time_limit))
-        spec = self._spec(clients, settle, has_limit=manner.limit is not None)
+        deadline = deadline_of(time_limit)
+        spec = self._spec(clients, settle, has_limit=deadline is not None)
         if folder is not None:
-            return await complete(spec, _run_folder(Path(folder)), manner, holds_rows=True)
+            return await complete(spec, _run_folder(Path(folder)), deadline, holds_rows=True)
         with TemporaryDirectory(prefix="avbench-") as scratch:
-            results = await complete(spec, Path(scratch), manner, holds_rows=True)
+            results = await complete(spec, Path(scratch), deadline, holds_rows=True)
         results.folder = None
         return results
 

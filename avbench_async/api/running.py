@@ -16,13 +16,11 @@ from anyio.from_thread import start_blocking_portal
 from avbench_async.api.results import BenchmarkResults
 from avbench_async.config import Filters, Settle
 from avbench_async.config.load import load_config
-from avbench_async.engine.spec import RunSpec, spec_from_config
 from avbench_async.errors import UsageError, ungrouped
 from avbench_async.results.reader import read_results
-from avbench_async.runner.batch_size import TimeLimit
 from avbench_async.runner.folder import choose_folder
 from avbench_async.runner.run import Run
-from avbench_async.runner.work import Manner
+from avbench_async.runner.spec import RunSpec, spec_from_config
 from avbench_async.text import read_duration
 
 _log = logging.getLogger("avbench_async")
@@ -57,34 +55,38 @@ async def run_async(
     time_limit: str | float | None = None,
 ) -> BenchmarkResults:
     """`run`, for `await`."""
-    manner = Manner(fresh=fresh, reuse=reuse, wait=wait, limit=limit_of(time_limit))
+    deadline = deadline_of(time_limit)
     file = Path(path)
     config = load_config(file)
     if settle and not config.settle:
         config = config.model_copy(update={"settle": Settle()})
     load = partial(spec_from_config, config, str(file), file.parent, Filters())
     spec = await anyio.to_thread.run_sync(load)
-    return await complete(
-        spec, choose_folder(spec, fresh=fresh, resume=resume, reuse=reuse), manner
-    )
+    folder = choose_folder(spec, fresh=fresh, resume=resume, reuse=reuse)
+    return await complete(spec, folder, deadline, fresh=fresh, reuse=reuse, wait=wait)
 
 
-def limit_of(time_limit: str | float | None) -> TimeLimit | None:
-    """The limit that starts now."""
+def deadline_of(time_limit: str | float | None) -> float | None:
+    """Return the Unix time at which a limit that starts now ends."""
     if time_limit is None:
         return None
     try:
         typed = time_limit if isinstance(time_limit, str) else f"{time_limit:f}s"
-        return TimeLimit(time.time(), read_duration(typed))
+        return time.time() + read_duration(typed)
     except ValueError as error:
         raise UsageError(f"time_limit: {error}") from None
 
 
 async def complete(
-    spec: RunSpec, folder: Path | None, manner: Manner, *, holds_rows: bool = False
+    spec: RunSpec,
+    folder: Path | None,
+    deadline: float | None,
+    *,
+    holds_rows: bool = False,
+    **flags: bool,
 ) -> BenchmarkResults:
     """Ask and report. With `holds_rows`, the results no longer need the folder."""
-    with Run(spec, folder, manner, _log.info) as run, ungrouped():
+    with Run(spec, folder, _log.info, deadline=deadline, **flags) as run, ungrouped():
         try:
             await run.ask()
         except BaseException:

@@ -9,36 +9,34 @@ from avbench_async.cli.options import RunOptions
 from avbench_async.cli.screen import Screen
 from avbench_async.engine.answers import first_messages
 from avbench_async.errors import ungrouped
-from avbench_async.runner.run import Run
-from avbench_async.runner.work import Manner, tally
+from avbench_async.runner.preview import preview
 from avbench_async.suites.describe import describe_file
 from avbench_async.text import counted
 
 
 def check_and_preview(options: RunOptions) -> None:
     screen = Screen()
-    spec, folder = options.resolve()
+    spec, folder = options.resolve(draws_all=True)
     first = spec.plan.models[0]
     for file in spec.files:
         screen.say(f"{file.name}: {counted(len(file.cases), 'case')}")
         if file.name not in SUITES:
             for line in describe_file(file, partial(first_messages, first)):
                 screen.say(line)
-    run = Run(spec, folder, Manner(reuse=options.reuse), screen.say)
     with ungrouped():
-        preview = anyio.run(run.preview)
+        found = anyio.run(partial(preview, spec, folder, screen.say, reuse=options.reuse))
     cases = spec.suite.cases
     screen.say(f"{spec.origin}: {counted(len(cases), 'case')}; every endpoint and model answers.")
-    for source, count in preview.counts.items():
+    for source in found.sources:
         model = None if source.scorer else source.model
         skipped = spec.plan.repeats * sum(bool(model and model.cannot_take(c)) for c in cases)
         skips = f", {skipped:,} skipped (the model takes no images or no tools)" if skipped else ""
-        screen.say(f"  {source.name}: {tally([count])}{skips}")
+        screen.say(f"  {source.name}: {found.counts.in_words([source])}{skips}")
     action = f"continue {folder}" if folder else "start a new run"
     words = [
-        f"`run` would {action}: {tally(preview.counts.values())}.",
-        preview.estimate,
+        f"`run` would {action}: {found.counts.in_words(found.sources)}.",
+        found.estimate,
         spec.plan.settle and "Settling may take fewer requests, or many more: --for limits it.",
-        "" if folder else run.reuse_hint(),
+        found.reuse_hint.strip(),
     ]
     screen.say(" ".join(word for word in words if word))

@@ -6,9 +6,9 @@ from pathlib import Path
 from avbench_async.config import Config, Filters, Settle
 from avbench_async.config.avbench import from_matrix, load_matrix
 from avbench_async.config.load import load_config
-from avbench_async.engine.spec import RunSpec, spec_from_config
 from avbench_async.errors import UsageError
 from avbench_async.runner.folder import choose_folder
+from avbench_async.runner.spec import RunSpec, spec_from_config
 from avbench_async.text import well_formed
 
 _FLAGS = "the command line"
@@ -35,8 +35,8 @@ class RunOptions:
     base_url: str | None
     api_key_env: str | None
 
-    def resolve(self) -> tuple[RunSpec, Path | None]:
-        """The bench, and the folder of the run that it continues, if any."""
+    def resolve(self, *, draws_all: bool = False) -> tuple[RunSpec, Path | None]:
+        """Return the bench, and the folder of the run that it continues, if any."""
         self._refuse_clashes()
         config, origin, base = self._settings()
         filters = Filters(
@@ -45,7 +45,8 @@ class RunOptions:
             limit=self.limit,
             seed=self.seed if self.limit else None,
         )
-        bench = spec_from_config(self._overridden(config, base), origin, base, filters)
+        config = self._overridden(config, base)
+        bench = spec_from_config(config, origin, base, filters, draws_all=draws_all)
         return bench, choose_folder(bench, fresh=self.fresh, resume=self.resume, reuse=self.reuse)
 
     def _refuse_clashes(self) -> None:

@@ -37,15 +37,11 @@ def run(wait: bool, span: str | None, fail_under: float | None, **flags: Any) ->
     began = time.time()
     from avbench_async.cli.options import RunOptions
     from avbench_async.cli.running import run_and_report
-    from avbench_async.runner.batch_size import TimeLimit
-    from avbench_async.runner.work import Manner
 
     if fail_under is not None and math.isnan(fail_under):  # which passes click's range
         raise click.BadParameter("should be from 0 to 1.", param_hint="--fail-under")
     try:
-        limit = None if span is None else TimeLimit(began, read_duration(span))
+        deadline = None if span is None else began + read_duration(span)
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--for") from None
-    options = RunOptions(**flags)
-    manner = Manner(fresh=options.fresh, reuse=options.reuse, wait=wait, limit=limit)
-    sys.exit(run_and_report(options, manner, fail_under))
+    sys.exit(run_and_report(RunOptions(**flags), fail_under, wait=wait, deadline=deadline))

@@ -4,6 +4,7 @@ import errno
 import gc
 import signal
 import sys
+from functools import partial
 from types import FrameType
 
 import anyio
@@ -14,8 +15,7 @@ from avbench_async.cli.options import RunOptions
 from avbench_async.cli.screen import Screen
 from avbench_async.errors import ungrouped
 from avbench_async.report.terminal import show_summary
-from avbench_async.runner.run import Run
-from avbench_async.runner.work import Manner
+from avbench_async.runner.run import Run, is_finished
 
 _NO_ROOM = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EFBIG})
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -23,14 +23,17 @@ _OPEN_FILES = 10_240  # the most that macOS grants
 _CARRY_ON = "The same command carries on from here."
 
 
-def run_and_report(options: RunOptions, manner: Manner, fail_under: float | None) -> int:
+def run_and_report(
+    options: RunOptions, fail_under: float | None, *, wait: bool, deadline: float | None
+) -> int:
     """Run, report, and return the exit status."""
     _stop_gently_on_signals()
     screen = Screen()
     _allow_many_connections()
     # By default the collector would walk every case and open request again and again.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    with Run(*options.resolve(), manner, screen.say) as run:
+    start = partial(Run, fresh=options.fresh, reuse=options.reuse, wait=wait, deadline=deadline)
+    with start(*options.resolve(), screen.say) as run:
         gc.freeze()
         stopped = _ask(run, screen)
         gc.unfreeze()
@@ -48,8 +51,7 @@ def run_and_report(options: RunOptions, manner: Manner, fail_under: float | None
     if below and not stopped:
         screen.say(f"Below --fail-under {fail_under:g}: {', '.join(below)}")
         return exits.BELOW_GATE
-    is_settled = summary.settled and summary.settled.is_finished
-    return stopped or (0 if summary.complete or is_settled else exits.MISSING_RESULTS)
+    return stopped or (0 if is_finished(summary) else exits.MISSING_RESULTS)
 
 
 def _ask(run: Run, screen: Screen) -> int:

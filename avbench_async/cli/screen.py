@@ -71,9 +71,8 @@ class Screen:
         gap_s = _FIRST_LINE_S
         shown: dict[str, int] = {}
         while True:
-            for _ in range(round(gap_s)):
-                await anyio.sleep(1)
-                snapshot = progress()  # which also brings the scores forward
+            await anyio.sleep(gap_s)
+            snapshot = progress()
             gap_s = min(gap_s * 1.5, _LONGEST_GAP_S)
             moved = [row for row in snapshot.rows if row.asked != shown.get(row.name, 0)]
             for row in moved:

@@ -1,21 +1,21 @@
 """The jobs that ask one model for its answers."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from avbench_async.case import Case
 from avbench_async.clients import Client, Message, Request
 from avbench_async.engine.conversation import Conversation, record_of
 from avbench_async.engine.images import RunImages, is_undrawn
-from avbench_async.engine.jobs import Job, JobCount, JobSource
+from avbench_async.engine.jobs import Job, JobSource
 from avbench_async.engine.tools import Toolbox
 from avbench_async.record import ModelInfo, Record
-from avbench_async.store.journal import Journal
-from avbench_async.store.keys import AnswerKeys
+from avbench_async.store.keys import AnswerKeys, stands
 from avbench_async.store.plan import PlannedModel
 
 
 class Answers(JobSource):
-    """One model's answers to `cases`, which a run may replace from batch to batch."""
+    """`Answers` makes and carries out the jobs that ask one model."""
 
     def __init__(
         self,
@@ -25,12 +25,11 @@ class Answers(JobSource):
         images: RunImages,
         places: Sequence[str],
     ) -> None:
-        """`places` are the model's endpoints, from `replicas.places`."""
+        """`places` are the model's endpoints, as a skip's `refused_by` names them."""
         self.name = model.name
-        self.cases: list[Case] = []
-        self.expects_more = False  # whether `cases` may grow while they are being asked
         self._model = model
-        self._repeats = repeats
+        self._keys = AnswerKeys(model)
+        self.repeats = repeats
         self._toolbox = toolbox
         self._images = images
         self._places = places
@@ -41,55 +40,29 @@ class Answers(JobSource):
 
     def adopt(self, facts: ModelInfo) -> None:
         self._model = self._model.model_copy(update={"facts": facts})
+        self._keys = AnswerKeys(self._model)
 
-    def takeable(self, start: int = 0) -> list[Case]:
-        """The cases, from `start` on, that this model does not skip."""
-        model, cases = self._model, self.cases[start:]
-        if not (model.tools or any(case.image or case.episode for case in cases)):
-            return cases
-        return [self._images.named(case) for case in cases if not model.cannot_take(case)]
+    def jobs(self, cases: Sequence[Case], turn: int = 0) -> Iterator[Job]:
+        """Make the jobs for `cases`, one at a time. Every case comes once before any repeats."""
+        for number, (repeat, case) in enumerate(product(range(self.repeats), cases)):
+            if skip := self._model.skip_of(case):
+                yield Job("", self.name, case.at_repeat(repeat), repeat, turn, number, skip)
+            else:
+                case = (self._images.named(case) if case.image else case).at_repeat(repeat)
+                yield Job(self._keys(case, repeat), self.name, case, repeat, turn, number)
 
-    def slots(self, start: int = 0) -> Iterator[tuple[str, Case, int]]:
-        """The key, case and repeat of each answer. Every case comes once before any repeats."""
-        keys, cases = AnswerKeys(self._model), self.takeable(start)
-        for repeat in range(self._repeats):
-            for case in cases:
-                asked = case.at_repeat(repeat)
-                yield keys(asked, repeat), asked, repeat
-
-    def keys(self, journal: Journal) -> Iterator[str]:
-        return (key for key, _, _ in self.slots())
-
-    def count(self, journal: Journal) -> JobCount:
-        kept = 0 if journal.is_empty else sum(self._has(journal, k, c) for k, c, _ in self.slots())
-        return JobCount(kept, len(self.takeable()) * self._repeats - kept)
-
-    def jobs(self, journal: Journal) -> Iterator[Job | None]:
-        made = 0
-        while made < len(self.cases) or self.expects_more:
-            start, made = made, len(self.cases)
-            if start == made:
-                yield None
-                continue
-            for key, case, repeat in self.slots(start):
-                if not self._has(journal, key, case):
-                    yield Job(key, self.name, case, repeat)
-
-    def _has(self, journal: Journal, key: str, case: Case) -> bool:
-        if (case.image or case.episode or self._toolbox) and (record := journal.get(key)):
-            return record["status"] == "answered" or self.keeps_skip(record, case)
-        return journal.is_settled(key)
-
-    def keeps_skip(self, record: Record, case: Case) -> bool:
-        """A skip stands while every endpoint of the model is one that refused the case."""
-        if record["status"] != "skipped" or (case.image and self._model.vision):
+    def keeps(self, record: Record, case: Case) -> bool:
+        """Say whether a record stands. A skip does if all of the model's endpoints refused it."""
+        if record["status"] != "skipped":
+            return record["status"] == "answered" and stands(record, self._model)
+        if case.image and self._model.vision:
             return False
         return "refused_by" not in record or set(record["refused_by"]).issuperset(self._places)
 
     async def perform(self, job: Job, client: Client) -> Record:
         if job.case.image and is_undrawn(job.case):
             job.case = await self._images.drawn(job.case)
-            job.key = AnswerKeys(self._model)(job.case, job.repeat)
+            job.key = self._keys(job.case, job.repeat)
         case = job.case
         if job.conversation is None:
             request = self._request(job)
@@ -107,7 +80,7 @@ class Answers(JobSource):
 
 
 def first_messages(model: PlannedModel, case: Case) -> list[Message]:
-    """What `model` is sent for `case`, without its image."""
+    """Return the messages that `model` is sent for `case`, without the image."""
     messages: list[Message] = [{"role": "user", "content": model.question(case)}]
     if case.messages:
         messages[:0] = [{"role": t.role, "content": t.content} for t in case.messages]

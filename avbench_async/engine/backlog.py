@@ -1,39 +1,14 @@
 """The queue of one job source, which all replicas of its model share."""
 
-import time
 from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass
-from math import inf
+from collections.abc import Callable, Iterable, Iterator
 
 from avbench_async.engine.jobs import Job, JobSource
+from avbench_async.engine.progress import Progress
+from avbench_async.engine.stored import StoredRecords
 from avbench_async.errors import RequestError
-from avbench_async.record import ModelInfo, Record
+from avbench_async.record import Record
 from avbench_async.store.journal import JournalWriter
-
-_LEAST_LOAD_S = 0.5  # a smaller difference between waits is noise
-
-
-@dataclass
-class Progress:
-    """What a display needs to know of a backlog. All but `kept` count this batch only."""
-
-    name: str
-    kept: int
-    total: int
-    done: int = 0
-    errors: int = 0
-    output_tokens: int = 0
-    longest_wait_s: float = 0.0  # for a first token, with any loading of the model
-    shortest_wait_s: float = inf
-    began: float | None = None  # the Unix times of its first request and of its last outcome
-    latest: float | None = None
-
-    @property
-    def load_s(self) -> float:
-        """About how long the model took to load. Most servers do not say."""
-        spread_s = self.longest_wait_s - self.shortest_wait_s
-        return spread_s if spread_s >= _LEAST_LOAD_S else 0.0
 
 
 def failure_record(error: RequestError, *, is_score: bool = False) -> Record:
@@ -46,74 +21,106 @@ def failure_record(error: RequestError, *, is_score: bool = False) -> Record:
 
 
 class Backlog:
-    """Hands out jobs, and journals their outcomes.
+    """A backlog hands out the jobs that have no stored record, and journals their outcomes.
 
-    A job that comes back goes last. A doubted job, to which a replica gave an empty reply or a
-    refusal, goes first, to a replica that has not had it.
+    Each job's record, stored or new, is passed to `on_record`. A job that comes back goes last. A
+    doubted job, to which a replica gave an empty reply or a refusal, goes first to another one.
     """
 
-    def __init__(self, source: JobSource, journal: JournalWriter) -> None:
+    def __init__(
+        self,
+        source: JobSource,
+        journal: JournalWriter,
+        stored: StoredRecords,
+        on_record: Callable[[JobSource, Job, Record], None],
+    ) -> None:
         self.source = source
         self.name = source.name
+        self.progress = Progress()
+        self.turn = 0  # that of its next job
+        self.taken = 0  # the jobs that are out with a worker
         self._journal = journal
-        self._epoch = 0
-        self._taken = 0
-        self._unconfirmed: list[str] = []
-        self._begin()
-
-    def _begin(self) -> None:
-        count = self.source.count(self._journal)
-        self.progress = Progress(self.name, count.kept, count.kept + count.missing)
-        self._fresh = self.source.jobs(self._journal)
+        self._stored = stored
+        self._on_record = on_record
+        self._fresh: deque[Iterator[Job]] = deque()
         self._next: Job | None = None
-        self._has_made_all = False
         self._returned: deque[Job] = deque()
         self._doubted: dict[frozenset[str], deque[Job]] = {}  # by the replicas that failed them
+        self._first_turn: dict[str, int] = {}  # by model; the jobs of earlier turns are dropped
+        self._first_sound_turn = 0  # the jobs of earlier turns were made for other weights
+        self._unconfirmed: list[str] = []
+
+    def add(self, jobs: Iterable[Job]) -> None:
+        """Queue `jobs`. They are made, and looked up, only as they are needed."""
+        self._fresh.append(iter(jobs))
+
+    def drop(self, model: str, turn: int) -> None:
+        """Forget a model's jobs from before `turn`. One that is out is still journalled."""
+        self._first_turn[model] = turn
+        if not self.source.scorer and model == self.name:
+            self._fresh.clear()
+        if self._next and not self._is_wanted(self._next):
+            self._next = None
+        self._returned = deque(filter(self._is_wanted, self._returned))
+        kept = {by: deque(filter(self._is_wanted, jobs)) for by, jobs in self._doubted.items()}
+        self._doubted = {by: jobs for by, jobs in kept.items() if jobs}
+
+    def _is_wanted(self, job: Job) -> bool:
+        return job.turn >= self._first_turn.get(job.label, 0)
 
     def has_job(self) -> bool:
-        """Whether there is a job that any replica may take."""
-        if self._next is None and not self._has_made_all:
-            try:
-                self._next = next(self._fresh)
-            except StopIteration:
-                self._has_made_all = True
+        """Say whether there is a job that any replica may take."""
+        while self._next is None and self._fresh:
+            if (job := next(self._fresh[0], None)) is None:
+                self._fresh.popleft()
+            elif not self._is_wanted(job):
+                continue
+            elif record := self._stored.find(self.source, job):
+                self._on_record(self.source, job, record)
+            else:
+                self._next, self.turn = job, job.turn
         return self._next is not None or bool(self._returned)
 
     def has_doubted(self, replica: str) -> bool:
+        """Say whether there is a doubted job that this replica has not tried."""
         return bool(self._doubted) and any(replica not in failed for failed in self._doubted)
 
     @property
     def is_empty(self) -> bool:
-        """Whether every job has its outcome."""
-        return not (self._taken or self._doubted or self.has_job()) and self._has_made_all
+        """Whether every job that was added has its outcome."""
+        return not (self.taken or self._doubted or self.has_job())
 
     def take(self, replica: str = "") -> Job | None:
-        """The next job for that replica, if there is one. `finish` it or `put_back`."""
+        """Take the next job for that replica, if there is one. Then `finish` it or `put_back`."""
         if self._doubted and (job := self.take_doubted(lambda failed: replica not in failed)):
             return job
         if self._next is None and not self.has_job():
             return None
         job, self._next = self._next or self._returned.popleft(), None
-        job.epoch = self._epoch
-        self._taken += 1
-        if self.progress.began is None:
-            self.progress.began = time.time()
+        if job.rated:
+            job.answer = self._journal.read_back(job.rated.key)
+        self._count_taken(1)
         return job
 
     def take_doubted(self, is_wanted: Callable[[frozenset[str]], bool]) -> Job | None:
-        """A doubted job, chosen by the names of the replicas that failed it."""
+        """Take a doubted job. `is_wanted` chooses it by the names of the replicas that failed."""
         failed = next(filter(is_wanted, self._doubted), None)
         if failed is None:
             return None
         job = self._doubted[failed].popleft()
         if not self._doubted[failed]:
             del self._doubted[failed]
-        self._taken += 1
+        self._count_taken(1)
         return job
 
+    def _count_taken(self, change: int) -> None:
+        if not (self.taken and self.taken + change):
+            self.progress.set_busy(change > 0)
+        self.taken += change
+
     def put_back(self, job: Job) -> None:
-        self._taken -= 1
-        if job.epoch != self._epoch:
+        self._count_taken(-1)
+        if not self._is_wanted(job):
             return
         if job.doubted:
             self._doubted.setdefault(frozenset(job.doubted), deque()).append(job)
@@ -121,9 +128,9 @@ class Backlog:
             self._returned.append(job)
 
     def finish(self, job: Job, record: Record) -> None:
-        """Journal the outcome of a job, unless the model has changed since it was taken."""
-        self._taken -= 1
-        if job.epoch != self._epoch:
+        """Journal the outcome of a job, unless the model has changed since the job was made."""
+        self._count_taken(-1)
+        if job.turn < self._first_sound_turn:
             return
         record["key"], record["model"] = job.key, job.label
         record["case"], record["repeat"] = job.case.id, job.repeat
@@ -132,34 +139,25 @@ class Backlog:
         if self.source.scorer:
             record["scorer"] = self.source.scorer
         self._journal.append(record)
-        progress = self.progress
-        progress.done += 1
-        progress.latest = record["at"]
-        if record["status"] == "error":
-            progress.errors += 1
-        else:
-            progress.output_tokens += record.get("output_tokens", 0)
-            wait_s = record.get("first_token_s", 0) + record.get("load_s", 0)
-            if wait_s > progress.longest_wait_s:
-                progress.longest_wait_s = wait_s
-            if wait_s < progress.shortest_wait_s:
-                progress.shortest_wait_s = wait_s
+        self.progress.add(record)
+        if record["status"] != "error":
             self._unconfirmed.append(job.key)
+        if self._is_wanted(job):
+            self._on_record(self.source, job, record)
 
     @property
     def unconfirmed(self) -> int:
-        """How many outcomes have come since the model's weights were last seen unchanged."""
+        """The number of outcomes since the model's weights were last seen to be unchanged."""
         return len(self._unconfirmed)
 
-    def confirm_digest(self, count: int) -> None:
+    def confirm(self, count: int) -> None:
+        """Note that the oldest `count` unconfirmed outcomes came from the planned weights."""
         del self._unconfirmed[:count]
 
-    def restart(self, info: ModelInfo) -> None:
-        """Begin again with a changed model. Answers that either weights may have given are void."""
+    def void_unconfirmed(self, turn: int) -> None:
+        """Void the outcomes that other weights may have given, and those of jobs before `turn`."""
         void = RequestError("model", "the model changed at about the time of this answer")
         for key in self._unconfirmed:
             self._journal.append({**failure_record(void), "key": key})
         self._unconfirmed.clear()
-        self._epoch += 1
-        self.source.adopt(info)
-        self._begin()
+        self._first_sound_turn = turn

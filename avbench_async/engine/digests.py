@@ -1,40 +1,56 @@
 """Making sure that all of a model's answers come from the same weights."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import anyio
 
 from avbench_async.engine.backlog import Backlog
-from avbench_async.engine.lane import Lane, Wakeup
+from avbench_async.engine.lane import Lane
 from avbench_async.engine.replicas import merged
 from avbench_async.errors import RequestError, UsageError
 from avbench_async.record import ModelInfo
 
+_CONFIRM_EVERY_S = 15.0
 _DESCRIBE_S = 10.0
+_LAST_CONFIRM_S = 1.5
 
 
 class DigestGuard:
-    """Reads digests, and restarts the backlog of a model that has changed."""
+    """The guard reads digests from the servers, and calls `on_change` if a model has changed."""
 
     def __init__(
         self,
         lanes: Sequence[Lane],
-        wakeup: Wakeup,
         notify: Callable[[str], None],
-        save_plan: Callable[[], None],
+        on_change: Callable[[Backlog, ModelInfo], None],
     ) -> None:
         self._lanes = lanes
-        self._wakeup = wakeup
         self._notify = notify
-        self._save_plan = save_plan
+        self._on_change = on_change
+        self._confirming = anyio.Lock()
 
-    async def confirm_digest(self, backlog: Backlog) -> None:
-        """Confirm that the latest answers came from the planned weights, or else begin again."""
-        if not (answers := backlog.unconfirmed) or not backlog.source.model:
-            backlog.confirm_digest(answers)
-            return
-        planned, is_sure = backlog.source.model.facts, True
-        for lane in self._lanes_of(backlog):
+    async def watch(self, backlogs: Collection[Backlog]) -> None:
+        """Confirm the weights every 15 s, and once more when this task is cancelled."""
+        try:
+            while True:
+                await anyio.sleep(_CONFIRM_EVERY_S)
+                await self.confirm(backlogs)
+        except anyio.get_cancelled_exc_class():
+            # A partial report must not mix two sets of weights either.
+            with anyio.move_on_after(_LAST_CONFIRM_S, shield=True):
+                await self.confirm(backlogs)
+            raise
+
+    async def confirm(self, backlogs: Collection[Backlog]) -> None:
+        """Confirm that the latest answers of each backlog came from the planned weights."""
+        async with self._confirming, anyio.create_task_group() as tasks:
+            for backlog in backlogs:
+                if backlog.unconfirmed:
+                    tasks.start_soon(self._confirm, backlog)
+
+    async def _confirm(self, backlog: Backlog) -> None:
+        answers, planned, is_sure = backlog.unconfirmed, backlog.source.model, True
+        for lane in self._lanes_of(backlog) if planned else ():
             if lane.outage and not lane.is_rate_limited:
                 is_sure = False
                 continue
@@ -43,12 +59,14 @@ class DigestGuard:
                     await self._check(lane, backlog)
             except (RequestError, UsageError, TimeoutError):
                 is_sure = False  # the requests themselves will show what is wrong
-        if is_sure and backlog.source.model.facts is planned:
-            backlog.confirm_digest(answers)
+        if is_sure and backlog.source.model is planned:
+            backlog.confirm(answers)
 
     async def check_lane(self, lane: Lane) -> RequestError | None:
         """Check each model of a server that has come back. Returns its error, if it fails again."""
-        for backlog in [b for b in lane.backlogs if not b.source.is_finished]:
+        for backlog in list(lane.backlogs):
+            if backlog.is_empty and backlog.name in lane.replica.info:
+                continue
             try:
                 await self._check(lane, backlog)
             except UsageError as error:
@@ -78,9 +96,7 @@ class DigestGuard:
             return
         elif planned.digest and now.digest != planned.digest:
             self._notify(f"{name} has other weights now, so all its cases are asked again.")
-        backlog.restart(now or planned)
-        self._save_plan()
-        self._wakeup.wake()
+        self._on_change(backlog, now or planned)
 
 
 def _is_same(one: ModelInfo, other: ModelInfo) -> bool:

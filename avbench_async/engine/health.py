@@ -23,7 +23,7 @@ _MOST_REFUSALS = 2
 
 
 class HealthMonitor:
-    """Reopens one lane after each outage, or sets its models aside."""
+    """The monitor reopens one lane after each outage, or sets its models aside."""
 
     def __init__(
         self,
@@ -40,7 +40,7 @@ class HealthMonitor:
         self._notify = notify
 
     async def run(self) -> None:
-        """Runs until it is cancelled."""
+        """Watch the lane until cancelled."""
         lane = self._lane
         while True:
             while not (lane.outage and lane.waiting()):
@@ -65,7 +65,7 @@ class HealthMonitor:
                 pause_s = min(_FIRST_PAUSE_S * 1.5 ** min(turn, 20), _LONGEST_PAUSE_S)
                 await anyio.sleep(max(pause_s, error.retry_after_s or 0.0))
             # With nothing waiting just now, other replicas hold the jobs, and may return them.
-            choices = lane.waiting() or [b for b in lane.backlogs if not b.source.is_finished]
+            choices = lane.waiting() or [b for b in lane.backlogs if not b.is_empty]
             if not choices:
                 return
             others_turn = 0 if error.cause == "unreachable" else max(turn - _PROBES_FOR_ONE + 1, 0)

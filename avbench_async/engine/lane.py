@@ -2,19 +2,22 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from operator import attrgetter
 
 import anyio
 
 from avbench_async.clients.chat import one_token
 from avbench_async.engine.backlog import Backlog
 from avbench_async.engine.jobs import Job
+from avbench_async.engine.limits import Limit, Pace
 from avbench_async.engine.replicas import Replica
+from avbench_async.engine.trust import Trust
 from avbench_async.errors import RequestError
 from avbench_async.text import duration
 
 
 class Wakeup:
-    """Wakes every task that waits for the schedule to change."""
+    """A wakeup wakes every task that waits for something to change."""
 
     def __init__(self) -> None:
         self._event = anyio.Event()
@@ -23,14 +26,19 @@ class Wakeup:
         self._event.set()
         self._event = anyio.Event()
 
+    def next(self) -> anyio.Event:
+        """Return the event that the next `wake` sets, so that a busy task cannot miss it."""
+        return self._event
+
     async def wait(self) -> None:
         await self._event.wait()
 
 
 class Lane:
-    """Works through its backlogs in order, so that one model is finished before the next.
+    """A lane chooses the jobs of one replica, and holds what the session has learnt of it.
 
-    A lane lasts for one batch of cases. What it learns for later batches is kept on its replica.
+    It finishes the jobs of one model before it takes those of the next. If its server can hold
+    several models at once, it also finishes the jobs of one turn before those of the next.
     """
 
     def __init__(
@@ -41,34 +49,32 @@ class Lane:
         wakeup: Wakeup,
         notify: Callable[[str], None],
     ) -> None:
-        """`lanes` is the list of all lanes, which includes this one."""
+        """`backlogs` are those that the replica serves. `lanes` lists all lanes, this one too."""
         self.replica = replica
         self.client = replica.client
-        self._state = state = replica.state
+        self.backlogs = list(backlogs)
+        self.outage = replica.down  # while it is set, the lane is parked
+        self.set_aside_for: dict[Backlog, RequestError] = {}
+        self.trust: dict[Backlog, Trust] = {}  # for the backlogs that have several replicas
+        self.failures_in_a_row = 0
         self._lanes = lanes
         self._wakeup = wakeup
         self._notify = notify
-        served = [b for b in backlogs if replica.serves(b.source) and b.name not in state.set_aside]
-        order = [state.loaded, *map(_load, served)]
-        self._backlogs = sorted(
-            served, key=lambda b: (bool(b.source.scorer), order.index(_load(b)))
-        )
+        self._limit = Limit(replica.concurrency, replica.concurrency)
+        self._pace = Pace()
+        self._deadline: float | None = None  # when to stop waiting for the outage to end
         self._current: Backlog | None = None
+        self._loaded: object = None  # the model that it was last asked for
         self._held = 0  # jobs taken and not yet released
         self._resting = 0  # those of them that wait after a refusal, and so fill no slot
-        self._failures_in_a_row = 0
         self._failing: set[str] = set()  # the keys that have failed here since the last answer
         self._probing = anyio.Lock()
         self._probed_at = 0.0  # when the last probe that succeeded was sent
 
-    @property
-    def backlogs(self) -> Sequence[Backlog]:
-        return self._backlogs
-
-    @property
-    def outage(self) -> RequestError | None:
-        """Why the lane is parked, if it is."""
-        return self._state.outage
+    def put_loaded_first(self) -> None:
+        """Order the backlogs so that each model is loaded once, and the judge last."""
+        order = [self._loaded, *map(_load, self.backlogs)]
+        self.backlogs.sort(key=lambda b: (bool(b.source.scorer), order.index(_load(b))))
 
     @property
     def is_idle(self) -> bool:
@@ -78,33 +84,31 @@ class Lane:
     def in_flight(self) -> int:
         return self._held - self._resting
 
-    @property
-    def failures_in_a_row(self) -> int:
-        return self._failures_in_a_row
-
     def is_open_for(self, backlog: Backlog) -> bool:
-        return not self._state.outage and backlog in self._backlogs
+        return not self.outage and backlog in self.backlogs
 
     def waiting(self) -> list[Backlog]:
-        """The backlogs that have a job for this lane."""
-        return [b for b in self._backlogs if b.has_job() or b.has_doubted(self.replica.name)]
+        """Return the backlogs that have a job for this lane."""
+        return [b for b in self.backlogs if b.has_job() or b.has_doubted(self.replica.name)]
 
     def take(self) -> tuple[Backlog, Job] | None:
-        """The job to do now, if there is one. Call `release` when it is done."""
-        state, name = self._state, self.replica.name
-        if state.outage or self._held - self._resting >= state.limit.now:
+        """Take the job to do now, if there is one. Call `release` when it is done."""
+        name, backlogs = self.replica.name, self.backlogs
+        if self.outage or self._held - self._resting >= self._limit.now:
             return None
-        for backlog in self._backlogs:
+        if len(backlogs) > 1 and not self.client.swaps_models:
+            backlogs = sorted(self.waiting(), key=attrgetter("turn"))
+        for backlog in backlogs:
             is_second_try = backlog.has_doubted(name)
             if not (is_second_try or backlog.has_job()):
                 continue
-            trust = state.trust.get(backlog.name)
+            trust = self.trust.get(backlog)
             if trust and trust.rest and not is_second_try and any(self._others_open_for(backlog)):
                 continue
             if (backlog is not self._current or not self._held) and self._would_swap(backlog):
                 return None
             if backlog is not self._current:
-                self._current, state.loaded = backlog, _load(backlog)
+                self._current, self._loaded = backlog, _load(backlog)
                 self._wakeup.wake()
             if trust and trust.is_faulty and not (is_second_try or trust.rest):
                 trust.begin_rest()
@@ -120,38 +124,37 @@ class Lane:
         return (lane for lane in self._lanes if lane is not self and lane.is_open_for(backlog))
 
     def _would_swap(self, backlog: Backlog) -> bool:
-        """Whether the server is busy with another model, which `backlog` would push out."""
+        """Say whether the server is busy with another model, which `backlog` would push out."""
         if not self.client.swaps_models:
             return False
         address, wanted = self.replica.ollama, _load(backlog)
         return any(
-            lane._held and lane._state.loaded != wanted
+            lane._held and lane._loaded != wanted
             for lane in self._lanes
             if lane is self or (address and lane.replica.ollama == address)
         )
 
     def count_answer(self) -> None:
-        state = self._state
         if self._failing:
-            self._failures_in_a_row = 0
+            self.failures_in_a_row = 0
             self._failing.clear()
-        if state.pace.refused_at is not None:
-            state.pace.count_answer()
-        if state.limit.count_answer():
+        if self._pace.refused_at is not None:
+            self._pace.count_answer()
+        if self._limit.count_answer():
             self._wakeup.wake()
 
     def count_failure(self, job: Job) -> None:
-        self._failures_in_a_row += 1
+        self.failures_in_a_row += 1
         self._failing.add(job.key)
 
     def fails_alone(self, backlog: Backlog) -> bool:
-        """Whether one case after another fails here, while another replica is well."""
+        """Say whether one case after another fails here, while another replica is well."""
         return len(self._failing) > 1 and any(
             len(lane._failing) <= 1 for lane in self._others_open_for(backlog)
         )
 
     def lower_limit(self, to: int) -> None:
-        self._state.limit.lower(to)
+        self._limit.lower(to)
 
     @contextmanager
     def resting(self) -> Iterator[None]:
@@ -166,11 +169,11 @@ class Lane:
     @property
     def is_rate_limited(self) -> bool:
         """Whether the server has refused every request, as too many, since its last answer."""
-        return self._state.pace.refused_at is not None
+        return self._pace.refused_at is not None
 
     def rate_limit_pause_s(self, longest_wait_s: float) -> float | None:
-        """How long to stay parked, if the outage may be no more than a rate limit."""
-        error, pace = self._state.outage, self._state.pace
+        """Return how long to stay parked, or None if the outage is more than a rate limit."""
+        error, pace = self.outage, self._pace
         if not error or error.cause != "busy" or error is self.replica.down:
             return None
         is_first = pace.is_new
@@ -192,9 +195,9 @@ class Lane:
         except RequestError as error:
             if error.may_be_the_server:
                 return error
-        self._probed_at, self._failures_in_a_row = sent_at, 0
+        self._probed_at, self.failures_in_a_row = sent_at, 0
         if self.is_rate_limited:
-            self._state.pace.count_answer()
+            self._pace.count_answer()
         return None
 
     async def park_if_down(self, backlog: Backlog, since: float) -> None:
@@ -205,45 +208,44 @@ class Lane:
                 self.park(error)
 
     def park(self, error: RequestError) -> None:
-        if not self._state.outage:
-            self._state.outage = error
+        if not self.outage:
+            self.outage = error
             self._wakeup.wake()
 
     def outage_deadline(self, longest_s: float) -> float:
-        """When to give up. The time runs from the first call in an outage, over all batches."""
-        state = self._state
-        if state.deadline is None:
-            state.deadline = (state.pace.refused_at or anyio.current_time()) + longest_s
-            if state.outage and state.outage.transient:
+        """Return when to give up on this outage. The time runs from the first call in it."""
+        if self._deadline is None:
+            self._deadline = (self._pace.refused_at or anyio.current_time()) + longest_s
+            if self.outage and self.outage.transient:
                 self._notify(
-                    f"{self.replica.name}: {state.outage}. Trying it for up to "
+                    f"{self.replica.name}: {self.outage}. Trying it for up to "
                     f"{duration(longest_s)}; no case loses an attempt."
                 )
-        return state.deadline
+        return self._deadline
 
     def reopen(self) -> None:
-        state = self._state
-        if state.deadline is not None:
-            state.pace.refused_at = None
+        if self._deadline is not None:
+            self._pace.refused_at = None
         # One request at first: if a case brought the server down, it takes no other with it.
-        state.limit.start_slowly()
-        state.outage, state.deadline, self._failures_in_a_row = None, None, 0
+        self._limit.start_slowly()
+        self.outage, self._deadline, self.failures_in_a_row = None, None, 0
         self._wakeup.wake()
 
     def put_first(self, backlog: Backlog) -> None:
-        self._backlogs.sort(key=lambda other: other is not backlog)
+        self.backlogs.sort(key=lambda other: other is not backlog)
 
     def set_aside(self, backlog: Backlog, error: RequestError) -> None:
-        """Take no more jobs of this model, in this batch or a later one."""
-        if backlog not in self._backlogs or backlog.source.is_finished:
+        """Take no more jobs of this model in this session."""
+        if backlog not in self.backlogs:
             return
-        self._backlogs.remove(backlog)
-        self._state.set_aside[backlog.name] = error
-        self._notify(f"{backlog.name} is set aside on {self.replica.name}: {error}")
+        self.backlogs = [other for other in self.backlogs if other is not backlog]
+        self.set_aside_for[backlog] = error
+        if not backlog.is_empty:
+            self._notify(f"{backlog.name} is set aside on {self.replica.name}: {error}")
         self._wakeup.wake()
 
 
 def _load(backlog: Backlog) -> object:
-    """What a server holds in memory for `backlog`. Ollama reloads for another context size too."""
+    """Name what a server loads for `backlog`. Ollama loads again for another context size too."""
     model = backlog.source.model
     return model and (model.model, model.generation.context)

@@ -1,38 +1,29 @@
 """The jobs that ask one scorer for its scores."""
 
-from collections.abc import Iterator, Sequence
 from typing import Any
 
 from avbench_async.clients import Client, Message, Reply, Request
-from avbench_async.engine.answers import Answers
 from avbench_async.engine.conversation import combined, record_of
-from avbench_async.engine.jobs import Job, JobCount, JobSource
+from avbench_async.engine.jobs import Job, JobSource
 from avbench_async.errors import RequestError
 from avbench_async.record import ModelInfo, Record
 from avbench_async.scoring.scorer import Answer, AsyncScorer
-from avbench_async.store.journal import Journal
 from avbench_async.store.keys import ScoreKeys
 from avbench_async.store.plan import PlannedModel, PlannedScorer
 
 
 class Scores(JobSource):
-    """One scorer's scores. It takes up a model once that model has answered everything."""
+    """`Scores` makes and carries out the jobs of one scorer whose scores are journalled."""
 
-    def __init__(
-        self,
-        planned: PlannedScorer,
-        scorer_object: AsyncScorer,
-        answers: Sequence[Answers],
-        in_order: bool = False,
-    ) -> None:
-        """With `in_order`, a model also waits for those before it."""
-        self._in_order = in_order
+    scorer: str
+
+    def __init__(self, planned: PlannedScorer, scorer_object: AsyncScorer) -> None:
         self.name = f"{planned.name} (scoring)"
         self.scorer = planned.name
         self.planned = planned
+        self._keys = ScoreKeys(planned)
         self._scorer = scorer_object
         self._takes_schemas = True
-        self._answers = answers
 
     @property
     def model(self) -> PlannedModel | None:
@@ -42,40 +33,14 @@ class Scores(JobSource):
         if self.planned.judge:
             judge = self.planned.judge.model_copy(update={"facts": facts})
             self.planned = self.planned.model_copy(update={"judge": judge})
+            self._keys = ScoreKeys(self.planned)
 
-    def keys(self, journal: Journal) -> Iterator[str]:
-        return (job.key for answers in self._answers for job in self._ratable(answers, journal))
-
-    def count(self, journal: Journal) -> JobCount:
-        kept = missing = 0
-        for answers in self._answers:
-            rated = [journal.is_settled(job.key) for job in self._ratable(answers, journal)]
-            kept += sum(rated)
-            missing += len(rated) - sum(rated) + answers.count(journal).missing
-        return JobCount(kept, missing)
-
-    def jobs(self, journal: Journal) -> Iterator[Job | None]:
-        waiting = list(self._answers)
-        while waiting:
-            next_up = waiting[:1] if self._in_order else waiting
-            answers = next((each for each in next_up if each.is_finished), None)
-            if answers is None:
-                yield None
-                continue
-            waiting.remove(answers)
-            yield from (j for j in self._ratable(answers, journal) if not journal.is_settled(j.key))
-
-    def _ratable(self, answers: Answers, journal: Journal) -> Iterator[Job]:
-        keys = ScoreKeys(self.planned)
-        for key, case, repeat in answers.slots():
-            if (record := journal.get(key)) and record["status"] == "answered":
-                if not self.planned.takes(case):
-                    continue
-                answer = record["answer"]
-                job = Job(keys(case, key, answer), answers.name, case, repeat, answer)
-                job.state = record["episode"]["state"] if "episode" in record else None
-                job.truncated = record.get("truncated", False)
-                yield job
+    def job_for(self, asked: Job, record: Record) -> Job | None:
+        """Make the job that rates the outcome of `asked`. Returns None if it is not to be rated."""
+        if record["status"] != "answered" or not self.planned.takes(asked.case):
+            return None
+        key = self._keys(asked.case, asked.key, record["answer"])
+        return Job(key, asked.label, asked.case, asked.repeat, asked.turn, rated=asked)
 
     async def perform(self, job: Job, client: Client) -> Record:
         turns: list[Reply] = []
@@ -84,8 +49,11 @@ class Scores(JobSource):
             turns.append(reply := await self._ask_judge(client, messages, schema))
             return reply
 
+        given = job.answer
+        assert given  # the backlog reads it as the job is taken
+        state = given["episode"]["state"] if "episode" in given else None
         score = await self._scorer.score(
-            Answer(job.case, job.answer, job.truncated, ask, job.state)
+            Answer(job.case, given["answer"], given.get("truncated", False), ask, state)
         )
         record: Record = record_of(combined(turns)) if turns else {"status": "answered"}
         record["score"], record["reason"] = score.score, score.reason

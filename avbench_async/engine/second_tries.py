@@ -16,7 +16,7 @@ _PREFERRED = ("error", "skipped", "answered")
 
 
 class SecondTries:
-    """Compares the replicas of one backlog. A model with a single replica needs none."""
+    """`SecondTries` compares the replicas of one backlog that has more than one."""
 
     def __init__(
         self, backlog: Backlog, lanes: Sequence[Lane], wakeup: Wakeup, notify: Callable[[str], None]
@@ -25,10 +25,7 @@ class SecondTries:
         self._lanes = lanes
         self._wakeup = wakeup
         self._notify = notify
-        self._trust = {
-            lane.replica.name: lane.replica.state.trust.setdefault(backlog.name, Trust())
-            for lane in lanes
-        }
+        self._trust = {lane.replica.name: lane.trust.setdefault(backlog, Trust()) for lane in lanes}
 
     def check_able(self, lane: Lane, job: Job) -> None:
         """Refuse a case that needs images or tools, if this replica says that it takes none."""
@@ -41,7 +38,7 @@ class SecondTries:
             raise RequestError("unsupported", reason)
 
     def accepts(self, lane: Lane, job: Job, record: Record) -> bool:
-        """Whether `record` counts now. If not, it is kept on the job, which must be put back."""
+        """Say whether `record` counts now. If not, the job keeps it, and must be put back."""
         name = lane.replica.name
         if _is_doubtful(record):
             self._trust[name].failures += 1

@@ -78,10 +78,9 @@ class Browser:
         """The JSON of a [name, data address] pair for each of `names` that fits the budget."""
         size = 0
         for name in names:
-            path = self._run.image_path(name)
-            kind = _MEDIA_TYPES.get(path.suffix[1:].lower())
-            if kind and path.is_file() and size + path.stat().st_size <= MOST_IMAGE_BYTES:
-                content = path.read_bytes()
+            kind = _MEDIA_TYPES.get(name.rpartition(".")[2].lower())
+            content = self._run.image(name) if kind else None
+            if content and size + len(content) <= MOST_IMAGE_BYTES:
                 size += len(content)
                 yield orjson.dumps(
                     [name, f"data:image/{kind};base64,{b64encode(content).decode()}"]

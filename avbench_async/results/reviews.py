@@ -154,25 +154,7 @@ def reviews_in(folders: Iterable[Path]) -> list[Review]:
     return found
 
 
-def copy_reviews(sources: Iterable[Path], folder: Path) -> None:
-    """Give a run that has no reviews those, in `sources`, of the answers that it reuses."""
-    found = {(r.model, r.case_id, r.repeat, r.answer_id): r for r in reviews_in(sources)}
-    if not found or (folder / REVIEWS_FILE).exists():
-        return
-    with StoredRun(folder) as run:
-        models = {model.name: model for model in run.plan.models}
-        cases = {case.id: case for case in run.cases}
-        rows = []
-        for (name, case_id, repeat, reviewed), review in found.items():
-            if name in models and case_id in cases and repeat < run.plan.repeats:
-                outcome = run.outcome(models[name], cases[case_id], repeat)
-                record = outcome.record
-                if record and answer_id(outcome.case, record.get("answer", "")) == reviewed:
-                    rows.append(_as_row(review))
-    if rows:
-        stored.write_rows(folder, rows)
-
-
-def _as_row(review: Review) -> ReviewRow:
+def as_row(review: Review) -> ReviewRow:
+    """Turn a review back into a row of reviews.csv."""
     cells = {k: str(v) for k, v in asdict(review).items() if k not in ("original", "passed")}
     return ReviewRow(row=0, **cells)

@@ -9,8 +9,8 @@ from statistics import mean
 from avbench_async.clients.trial import Trial
 from avbench_async.engine.jobs import JobSource
 from avbench_async.engine.replicas import Replica
-from avbench_async.engine.spec import RunSpec
 from avbench_async.errors import UsageError
+from avbench_async.runner.spec import RunSpec
 from avbench_async.store.folders import run_folders
 from avbench_async.store.journal import read_records
 from avbench_async.store.plan import read_plan
@@ -25,7 +25,7 @@ def estimate(
     replicas: list[Replica],
     trials: Mapping[JobSource, Trial],
 ) -> str | None:
-    """A sentence, or None if nothing is to be asked or a model's speed is not known."""
+    """Say how long `requests` will take. Returns None if there are none, or a speed is unknown."""
     earlier = _earlier_latencies_s(spec)
     busy_s: Counter[str] = Counter()
     sources = [source for source, count in requests.items() if count and source.model]
@@ -58,7 +58,7 @@ def _answer_s(source: JobSource, trial: Trial) -> float:
 
 
 def _earlier_latencies_s(spec: RunSpec) -> dict[str, float]:
-    """By name, each model's mean latency in the latest run that asked it on the same endpoints."""
+    """Return each model's mean latency in the latest run that asked it on the same endpoints."""
     wanted = {(m.name, m.model, *m.endpoints) for m in spec.plan.models}
     found: dict[str, float] = {}
     for folder in run_folders(spec.results)[:_MOST_RUNS]:

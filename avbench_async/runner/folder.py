@@ -1,25 +1,28 @@
 """The folder that a command writes: making it, locking it, and replacing it if it is lost."""
 
 import os
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
 import anyio
 
-from avbench_async.engine.spec import RunSpec
 from avbench_async.errors import UsageError
+from avbench_async.runner.spec import RunSpec
 from avbench_async.store.folders import in_use, is_live, locked, new_folder, newest_run, starting
 from avbench_async.store.journal import JOURNAL_FILE, JournalWriter, is_complete
-from avbench_async.store.plan import read_plan
+from avbench_async.store.plan import Plan, case_lines, read_plan
 
 _SYNC_EVERY_S = 1.0
+# A plan that grows is saved again after this long, and after 50 times what its last saving took.
+_LEAST_SAVE_GAP_S, _SAVE_GAP_FACTOR = 2.0, 50
 
 
 def choose_folder(
     spec: RunSpec, *, fresh: bool, resume: str | os.PathLike[str] | None, reuse: bool = False
 ) -> Path | None:
-    """The run to continue, or None for a new one."""
+    """Return the run to continue, or None for a new one."""
     name = spec.plan.name
     if fresh and resume:
         raise UsageError("--fresh starts a new run and --resume continues one. Give only one.")
@@ -40,8 +43,20 @@ def choose_folder(
     return folder
 
 
+def narrowed_from(spec: RunSpec, earlier: Plan | None, folder: Path | None) -> int | None:
+    """Return how many cases a continued run had, if today's flags keep fewer than that."""
+    if not (earlier and folder):
+        return None
+    today, before = spec.plan, earlier.narrowed_from or 0
+    has_filter = any(today.filters.model_dump().values())
+    if (has_filter and today.filters != earlier.filters) or (earlier.settle and not today.settle):
+        before = max(before, sum(1 for _ in case_lines(folder)))
+    is_narrow = has_filter or not today.settle
+    return before if is_narrow and before > spec.case_count else None
+
+
 class RunFolder:
-    """Holds the lock and the journal until `close`. `save` writes the plan and the images."""
+    """A `RunFolder` holds the lock and the journal. `save` writes the plan and the images."""
 
     def __init__(
         self,
@@ -56,6 +71,7 @@ class RunFolder:
         self._save = save
         self._notify = notify
         self._held = ExitStack()
+        self._save_at = 0.0
 
     def open(self) -> None:
         """Lock the folder, if there is one, and read its journal."""
@@ -63,7 +79,7 @@ class RunFolder:
             self._held.enter_context(locked(self.path))
             self.journal = self._held.enter_context(JournalWriter(self.path))
 
-    def create(self, *, is_fresh: bool) -> None:
+    def create(self, *, is_fresh: bool) -> JournalWriter:
         """Start a run. Unless it `is_fresh`, refuse if another command has just started it."""
         with starting(self._results):
             rival = (
@@ -74,9 +90,11 @@ class RunFolder:
             self.path = new_folder(self._results, self._plan.name)
             self.open()
             self._save()
+        assert self.journal
+        return self.journal
 
     def checked(self) -> Path:
-        """The folder. If it or its journal has been deleted, moved or replaced, a new one."""
+        """Return the folder, or a new one if it or its journal was deleted, moved or replaced."""
         assert self.path and self.journal
         if not self.journal.is_in(self.path):
             lost = self.path
@@ -91,13 +109,20 @@ class RunFolder:
             )
         return self.path
 
+    def save_if_due(self) -> None:
+        if (began := time.monotonic()) >= self._save_at:
+            self._save()
+            cost_s = time.monotonic() - began
+            self._save_at = began + max(_LEAST_SAVE_GAP_S, _SAVE_GAP_FACTOR * cost_s)
+
     async def watch(self) -> None:
-        """Until cancelled, check the folder and force the journal on to the disk."""
+        """Until cancelled, check the folder, save the plan and force the journal on to the disk."""
         assert self.journal
         while True:
             await anyio.sleep(_SYNC_EVERY_S)
             self.checked()
             self.journal.check_size()
+            self.save_if_due()
             await anyio.to_thread.run_sync(self.journal.sync)
 
     def close(self) -> None:

@@ -3,7 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from avbench_async.case import Case
-from avbench_async.engine.spec import RunSpec
+from avbench_async.engine.stored import StoredRecords
+from avbench_async.errors import UsageError
+from avbench_async.runner.counts import Counts
+from avbench_async.runner.feed import CaseFeed
+from avbench_async.runner.session import Session
+from avbench_async.runner.spec import RunSpec
+from avbench_async.store.folders import newest_run
+from avbench_async.store.journal import Journal
 from avbench_async.store.plan import PlannedModel
 from avbench_async.suites.describe import ignored_warning
 from avbench_async.text import counted
@@ -15,7 +22,12 @@ _CHARACTERS_A_TOKEN = 3
 _EPISODE_TOKENS = 8192
 
 
-def about_settings(spec: RunSpec) -> Iterator[str]:
+def about_settings(spec: RunSpec, narrowed_from: int | None) -> Iterator[str]:
+    if narrowed_from:
+        yield (
+            f"This run has {narrowed_from:,} cases, and these flags keep {spec.case_count:,}. "
+            "The reports will cover only those. The other answers are kept."
+        )
     if spec.config.judge and not any(scorer.judge for scorer in spec.plan.scorers):
         yield f'{spec.origin}: [judge] is not used. To use it, add "judge" to `scorers`.'
     if spec.config.settle and not spec.plan.settle:
@@ -24,6 +36,54 @@ def about_settings(spec: RunSpec) -> Iterator[str]:
         yield "rotate_choices moves the options from repeat to repeat. Set `repeats` above 1."
     for file in spec.files:
         yield from ignored_warning(file)
+
+
+def other_weights(name: str, *, is_finished: bool) -> str:
+    if is_finished:
+        return (
+            f"{name} has other weights now. It has finished, so the run keeps its answers; "
+            "see --reuse."
+        )
+    return f"{name} has other weights now, so its answers are not reused."
+
+
+def what_is_asked(session: Session, feed: CaseFeed) -> str:
+    """Say how many requests a session will make, as far as that is known at its start."""
+    if feed.rule:
+        asks = (
+            "0 requests to ask" if feed.is_empty else "asking in rounds until the result is settled"
+        )
+        return f"{asks}, {feed.counts.kept.total():,} reused"
+    if feed.cases.has_more:
+        return f"up to {feed.planned:,} answers to ask for, 0 reused"
+    return feed.counts.in_words(session.sources)
+
+
+def reuse_hint(session: Session) -> str:
+    """Tell a new run of the answers that `--reuse` would take from the latest run of its name."""
+    spec = session.spec
+    try:
+        latest = None if session.reuses else newest_run(spec.results, spec.plan.name)
+    except UsageError:  # a run that cannot be read is no reason not to start another
+        return ""
+    if not latest:
+        return ""
+    with Journal(latest) as journal:
+        counts = Counts(session, StoredRecords(journal)).add(spec.suite.cases)
+    kept = sum(counts.kept[answers] for answers in session.answers)
+    is_all = not (spec.suite.families and (spec.later_variants or spec.plan.settle))
+    answers = f"{'' if is_all else 'at least '}{counted(kept, 'answer')}"
+    return f" `--reuse` would take {answers} from {latest.name}." if kept else ""
+
+
+def warn_of_models(session: Session) -> list[str]:
+    """Say what may go wrong with a model, and return a line for each that would do nothing."""
+    models, cases = [answers.model for answers in session.answers], session.spec.suite.cases
+    for line in small_contexts(models, cases):
+        session.notify(line)
+    for line in assumed_weights(models if session.earlier_runs.folders else []):
+        session.notify(line)
+    return list(skips_everything(models, cases))
 
 
 def skips_everything(models: Sequence[PlannedModel], cases: Sequence[Case]) -> Iterator[str]:
@@ -36,7 +96,7 @@ def skips_everything(models: Sequence[PlannedModel], cases: Sequence[Case]) -> I
 
 
 def small_contexts(models: Sequence[PlannedModel], cases: Sequence[Case]) -> Iterator[str]:
-    """A line for each model whose context may be too small for some prompt with its answer."""
+    """Yield a line for each model whose context may be too small for a prompt and its answer."""
     sizes = {model.name: model.generation.context or model.facts.context for model in models}
     tokens = list(map(_tokens, cases)) if any(sizes.values()) else []
     for model in models:

@@ -1,12 +1,15 @@
 """The cases of a settling run, in rounds that all have the same mix of skills."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from hashlib import blake2b
 from math import ceil
 
-from avbench_async.case import Case
+import anyio
+
+from avbench_async.case import Case, Chart
 from avbench_async.engine.images import RunImages
-from avbench_async.engine.spec import RunSpec
+from avbench_async.runner.spec import RunSpec
+from avbench_async.store.cases import CaseList
 
 _LEAST_FIXED = 40
 
@@ -18,8 +21,9 @@ class Rounds:
     """
 
     def __init__(self, spec: RunSpec, images: RunImages, notify: Callable[[str], None]) -> None:
-        self.cases: list[Case] = []
         self.ends: list[int] = []  # the number of cases at the end of each round
+        self._cases = CaseList()
+        self._episodes: dict[int, Case] = {}  # by place; a `CaseList` keeps no environment
         self._images = images
         self._notify = notify
         # With --limit, the user has chosen the cases.
@@ -31,25 +35,47 @@ class Rounds:
         if families:  # Keep the proportion that the settings give, while the fixed cases last.
             self._share = min(self._share, ceil(len(self._fixed) / spec.config.families.variants))
 
+    def __len__(self) -> int:
+        return len(self._cases)
+
+    def __getitem__(self, place: int) -> Case:
+        return self._episodes.get(place) or self._cases[place]
+
     @property
     def has_more(self) -> bool:
         return bool(self._variants or self._fixed)
 
-    def draw(self) -> None:
-        """Add a round, if there is one. It may be slow, so call it from a thread."""
+    async def draw(self) -> None:
+        """Add a round, if there is one."""
         try:
-            drawn = [next(variants) for variants in self._variants]
+            drawn = await anyio.to_thread.run_sync(self._next_variants)
         except ValueError as error:
             self._notify(f"No more variants can be drawn: {error}")
             self._variants, drawn = [], []
-        for case, chart in drawn:
-            if case.image and chart:
-                self._images.add_chart(case.image, chart)
-        cases = [case for case, _ in drawn] + self._fixed[: self._share]
+        cases = self._images.with_charts(drawn) + self._fixed[: self._share]
         del self._fixed[: self._share]
+        for case in sorted(cases, key=_place):
+            if case.episode:
+                self._episodes[len(self._cases)] = case
+            self._cases.append(case)
         if cases:
-            self.cases += sorted(cases, key=_place)
-            self.ends.append(len(self.cases))
+            self.ends.append(len(self._cases))
+
+    def _next_variants(self) -> list[tuple[Case, Chart | None]]:
+        return [next(variants) for variants in self._variants]
+
+    def places(self, number: int) -> range:
+        """Return the places of the cases of a round. Rounds are counted from 0."""
+        return range(self.ends[number - 1] if number else 0, self.ends[number])
+
+    def forget(self, place: int, case: Case) -> None:
+        """Free what only the asking of a finished case needed."""
+        self._episodes.pop(place, None)
+        self._images.forget(case)
+
+    def to_store(self, count: int) -> Iterator[Case | bytes]:
+        """Yield the first `count` cases, for the plan file."""
+        return self._cases.unparsed(count)
 
 
 def _place(case: Case) -> bytes:

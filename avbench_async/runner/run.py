@@ -1,57 +1,65 @@
-"""One command's run from end to end: find what is missing, ask for it, write the reports."""
+"""One command's run, from end to end: open its folder, connect, ask, and write the reports."""
 
 import gc
+import time
 from collections.abc import Callable
-from contextlib import AsyncExitStack, suppress
-from dataclasses import dataclass
+from contextlib import AsyncExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 import anyio
 
 from avbench_async.analysis.summary import Summary
-from avbench_async.engine.jobs import JobCount, JobSource
-from avbench_async.engine.session import Connection
-from avbench_async.engine.spec import RunSpec
+from avbench_async.engine.replicas import Replica
+from avbench_async.engine.scheduler import Scheduler
+from avbench_async.engine.stored import StoredRecords
 from avbench_async.engine.trials import try_models
 from avbench_async.errors import UsageError
 from avbench_async.report import write_reports
-from avbench_async.results.reviews import copy_reviews, pin_reviews
-from avbench_async.runner.batches import BatchLoop, Parts
-from avbench_async.runner.estimate import estimate
-from avbench_async.runner.folder import RunFolder
-from avbench_async.runner.progress import Snapshot
-from avbench_async.runner.reuse import EarlierRuns
-from avbench_async.runner.work import Manner, Work
-from avbench_async.store.folders import newest_run, remove_reports
-from avbench_async.store.journal import Journal, mark_complete
-from avbench_async.store.plan import PLAN_FILE
-from avbench_async.text import counted
-
-_ASKED_AGAIN = "{} has other weights now, so its answers are not reused."
-_KEPT = "{} has other weights now. It has finished, so the run keeps its answers; see --reuse."
-
-
-@dataclass(frozen=True)
-class Preview:
-    """What `run` would do."""
-
-    counts: dict[JobSource, JobCount]
-    estimate: str | None
+from avbench_async.results.reviews import pin_reviews
+from avbench_async.runner import notices
+from avbench_async.runner.awake import keep_awake
+from avbench_async.runner.feed import CaseFeed, open_feed
+from avbench_async.runner.folder import RunFolder, narrowed_from
+from avbench_async.runner.progress import Snapshot, take_snapshot
+from avbench_async.runner.session import Session
+from avbench_async.runner.spec import RunSpec
+from avbench_async.runner.window import REPORTS_S, Window
+from avbench_async.store.folders import remove_reports
+from avbench_async.store.journal import Journal, JournalWriter, mark_complete
+from avbench_async.store.plan import PLAN_FILE, Plan, write_plan
+from avbench_async.store.run import Outcome
 
 
 class Run:
-    """Continues the run in `folder`, or starts one. `ask` needs a `with`, which holds the lock."""
+    """A `Run` continues the run in `folder`, or starts one. Its `with` block holds the lock."""
+
+    _feed: CaseFeed
 
     def __init__(
-        self, spec: RunSpec, folder: Path | None, manner: Manner, notify: Callable[[str], None]
+        self,
+        spec: RunSpec,
+        folder: Path | None,
+        notify: Callable[[str], None],
+        *,
+        fresh: bool = False,
+        reuse: bool = False,
+        wait: bool = False,
+        deadline: float | None = None,
     ) -> None:
+        """`deadline` is the Unix time by which the reports must be written."""
         self.has_begun = False  # whether there is anything new to report
-        self._manner = manner
         self._notify = notify
+        self._fresh, self._wait, self._deadline = fresh, wait, deadline
         self._folder = RunFolder(spec, folder, self._save, notify)
-        self._work: Work | None = Work(spec, self._folder, manner, notify)
-        self._loop: BatchLoop | None = None
+        self._session = Session(spec, folder, self._folder.checked, notify, reuse=reuse)
+        self._narrowed_from = narrowed_from(spec, self._session.earlier_plan, folder)
+        for line in notices.about_settings(spec, self._narrowed_from):
+            notify(line)
+        self._scheduler: Scheduler | None = None
+        self._saved: tuple[Path, Plan] | None = None
+        self._began = time.time()
 
     def __enter__(self) -> Self:
         self._folder.open()
@@ -65,144 +73,139 @@ class Run:
         return self._folder.path
 
     def progress(self) -> Snapshot:
-        return self._loop.snapshot() if self._loop else Snapshot()
-
-    async def preview(self) -> Preview:
-        """Check every endpoint and model, and count what `ask` would do. Writes nothing."""
-        work = self._work
-        assert work
-        spec, session = work.spec, work.session
-        async with AsyncExitStack() as stack:
-            journal = stack.enter_context(Journal(self.folder))
-            await work.start(journal)
-            finished = {s: n for s, n in work.counts(journal).items() if not n.missing}
-            connection = await session.connect(session.sources, stack, wait=False)
-            for source in connection.changed:
-                self._notify((_KEPT if source in finished else _ASKED_AGAIN).format(source.name))
-            trials = await try_models(
-                connection.replicas, session.sources, spec.origin, self._notify, command="check"
-            )
-            if problems := work.warn_of_models():
-                raise UsageError(*(f"{spec.origin}: {problem}" for problem in problems))
-            earlier = stack.enter_context(EarlierRuns(work.lenders))
-            counts = work.counts(journal)
-            for source, count in counts.items():
-                found = sum(1 for _ in earlier.find(source, journal))
-                counts[source] = JobCount(count.kept + found, count.missing - found)
-            counts |= finished
-            requests = {source: count.missing for source, count in counts.items()}
-            return Preview(counts, estimate(spec, requests, connection.replicas, trials))
+        if not self._scheduler:
+            return Snapshot()
+        return take_snapshot(self._feed, self._scheduler.progress, self._began, self._deadline)
 
     async def ask(self) -> None:
         """Ask all that is missing. Whatever stops it, the answers so far are in the journal."""
-        work, folder = self._work, self._folder
-        assert work
         async with AsyncExitStack() as stack:
-            connection = await self._connect(work, stack)
-            is_new = folder.journal is None
-            hint = self.reuse_hint() if is_new else ""
-            if is_new:
-                folder.create(is_fresh=self._manner.fresh)
-            journal = folder.journal
-            assert journal
-            journal.mark("start")
-            stack.callback(self._end_session)
-            earlier = stack.enter_context(EarlierRuns(work.lenders))
-            work.select_planned()
-            earlier.copy(work.session.sources, journal)
-            if is_new or connection.changed:
-                await work.start(journal)
-            if not is_new:
-                self._save()
-            # If this session is killed, no report of an earlier plan may pass for its result.
-            remove_reports(folder.checked())
-            self.has_begun = True
-            asks = work.what_is_asked(journal)
-            self._notify(
-                f"{'Starting' if is_new else 'Continuing'} {folder.path}: {asks}. {hint}".strip()
-            )
-            parts = Parts(
-                session=work.session,
-                schedule=work.schedule,
-                connection=connection,
-                journal=journal,
-                earlier=earlier,
-                reviews=work.reviews,
-                retry=work.spec.config.retry,
-                limit=self._manner.limit,
-                save=self._save,
-                notify=self._notify,
-            )
-            self._loop = BatchLoop(parts, work.scoreboard)
+            replicas = await self._connect(stack)
+            scheduler = await self._begin(replicas, stack)
             async with anyio.create_task_group() as tasks:
-                tasks.start_soon(folder.watch)
-                if connection.sources and not await self._loop.run():
+                tasks.start_soon(self._folder.watch)
+                tasks.start_soon(keep_awake)
+                tasks.start_soon(scheduler.run)
+                if not await self._ask_cases(scheduler, replicas):
                     self._notify("The time is up.")
                 tasks.cancel_scope.cancel()
 
-    async def _connect(self, work: Work, stack: AsyncExitStack) -> Connection:
+    async def _ask_cases(self, scheduler: Scheduler, replicas: list[Replica]) -> bool:
+        """Ask until the feed is empty, and return True. Returns False if the time ran out first."""
+        while True:
+            feed = self._feed
+            window = Window(feed, scheduler, replicas, self._deadline)
+            async with window.until_deadline():
+                while (cases := await feed.take(window.room())) and feed.is_current:
+                    scheduler.add(cases, feed.models)
+                    self._folder.save_if_due()
+                    await scheduler.until_at_most(window.refill_mark)
+                await scheduler.until_at_most(0)
+                if feed.is_current:
+                    return feed.is_empty
+                await scheduler.until_idle()
+            if window.left_s() <= 0:
+                return False
+            self._feed = await open_feed(self._session, feed.stored, feed)
+
+    async def _connect(self, stack: AsyncExitStack) -> list[Replica]:
         """Reach the servers of the models that have cases left, and try each of those models."""
-        session, wait = work.session, self._manner.wait
-        if self.folder and (self.folder / PLAN_FILE).exists():
+        session, stored = self._session, StoredRecords(self._folder.journal or Journal(None))
+        if self.folder and session.earlier_plan:
             with suppress(UsageError):  # a damaged case is written again
-                work.reviews += pin_reviews(self.folder)
-        journal = self._folder.journal or Journal(None)
-        await work.start(journal)
-        sources = work.unfinished(journal)
-        if finished := [source for source in session.sources if source not in sources]:
-            await session.look_at([] if journal.is_empty else finished)
-            await work.start(journal)
-            sources = work.unfinished(journal)
-        connection = await session.connect(sources, stack, wait=wait)
-        for source in connection.changed:
-            self._notify(_ASKED_AGAIN.format(source.name))
-        origin, limit = work.spec.origin, self._manner.limit
-        with anyio.move_on_after(limit.left_s(0) if limit else None):
+                session.reviews += pin_reviews(self.folder)
+        self._feed = feed = await open_feed(session, stored)
+        if not stored.is_empty:
+            await session.look_at([s for s in session.sources if s not in feed.unfinished])
+            self._feed = feed = await open_feed(session, stored, feed)
+        replicas, changed = await session.connect(feed.unfinished, stack, wait=self._wait)
+        for source in changed:
+            self._notify(notices.other_weights(source.name, is_finished=False))
+        with anyio.move_on_after(self._deadline and self._deadline - REPORTS_S - time.time()):
+            sources, origin = feed.unfinished, session.spec.origin
             await try_models(
-                connection.replicas, sources, origin, self._notify, command="run", wait=wait
+                replicas, sources, origin, self._notify, command="run", wait=self._wait
             )
-        for problem in work.warn_of_models():
+        for problem in notices.warn_of_models(session):
             self._notify(problem)
-        return connection
+        return replicas
+
+    async def _begin(self, replicas: list[Replica], stack: AsyncExitStack) -> Scheduler:
+        """Start this session in the run folder, and return its scheduler."""
+        session, folder, stored = self._session, self._folder, self._feed.stored
+        is_new = folder.journal is None
+        hint = notices.reuse_hint(session) if is_new else ""
+        journal = folder.journal or folder.create(is_fresh=self._fresh)
+        journal.mark("start")
+        stack.callback(self._end, journal)
+        if is_new or session.reuses:
+            earlier = stack.enter_context(closing(session.earlier_runs))
+            copy = partial(earlier.copy, journal, folder.checked) if earlier.folders else None
+            stored = StoredRecords(journal, copy)
+        self._feed = await open_feed(session, stored, self._feed)
+        self._save()
+        # If this session is killed, no report of an earlier plan may pass for its result.
+        remove_reports(folder.checked())
+        self.has_begun, self._began = True, time.time()
+        asks = notices.what_is_asked(session, self._feed)
+        self._notify(f"{'Starting' if is_new else 'Continuing'} {folder.path}: {asks}.{hint}")
+        self._scheduler = Scheduler(
+            session.answers,
+            session.scorers,
+            replicas,
+            journal,
+            stored,
+            retry=session.spec.config.retry,
+            in_order=session.spec.in_order,
+            notify=self._notify,
+            on_outcome=self._take_outcome,
+            on_new_weights=self._take_new_weights,
+        )
+        return self._scheduler
+
+    def _take_outcome(self, outcome: Outcome) -> None:
+        assert self._scheduler
+        for name, reason in self._feed.add(outcome):
+            self._scheduler.drop(name)
+            if reason:
+                self._notify(reason)
+
+    def _take_new_weights(self) -> None:
+        self._session.changes += 1
+        self._save()
 
     def _save(self) -> None:
-        assert self._work
-        self._work.save(self._folder.checked())
+        """Put today's plan, cases and images into the run folder, unless they are there."""
+        folder = self._folder.checked()
+        self._session.images.save()
+        today = {"deadline": self._deadline, "narrowed_from": self._narrowed_from}
+        plan, cases = self._feed.to_store(self._session.plan().model_copy(update=today))
+        if (folder, plan) != self._saved or not (folder / PLAN_FILE).exists():
+            write_plan(folder, plan, cases)
+            self._saved = folder, plan
 
-    def _end_session(self) -> None:
-        journal, work = self._folder.journal, self._work
-        assert journal and work
-        with suppress(OSError):  # a full disk may be the very thing that stopped it
-            folder = self._folder.checked()
-            if self.has_begun and (work.spec.plan.settle or not (folder / PLAN_FILE).exists()):
+    def _end(self, journal: JournalWriter) -> None:
+        with suppress(OSError):  # a full disk may be the very thing that stopped the run
+            if self.has_begun:
                 self._save()
             journal.mark("stop")
             journal.sync()
 
-    def reuse_hint(self) -> str:
-        """For a new run: a word on the answers that the latest run of its name could lend."""
-        work = self._work
-        assert work
-        try:
-            latest = newest_run(work.spec.results, work.spec.plan.name)
-        except UsageError:  # a run that cannot be read is no reason not to start another
-            return ""
-        if not latest or work.lenders:
-            return ""
-        with Journal(latest) as journal:
-            kept = sum(n.kept for source, n in work.counts(journal).items() if not source.scorer)
-        return f"`--reuse` would take {counted(kept, 'answer')} from {latest.name}." if kept else ""
-
     def report(self) -> Summary:
         """Write the reports, once `ask` has begun and has ended in any way. It ends the run."""
-        assert self._work and self._folder.journal
-        folder, lenders = self._folder.checked(), self._work.lenders
+        assert self._folder.journal
+        folder = self._folder.checked()
         # The reports read their own copy of the cases, so this one makes room for it.
-        self._work = self._loop = None
+        del self._session, self._feed
+        self._scheduler = None
         self._folder.journal.close()
         gc.collect()
-        copy_reviews(lenders, folder)
         summary = write_reports(folder)
-        if summary.complete:
+        if is_finished(summary):
             mark_complete(folder)
         return summary
+
+
+def is_finished(summary: Summary) -> bool:
+    """Say whether a run has done its work, so that the same command starts a new one."""
+    return summary.complete or bool(summary.settled and summary.settled.is_finished)

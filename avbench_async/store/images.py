@@ -11,7 +11,7 @@ from pathlib import Path
 
 import orjson
 
-from avbench_async.case import Case, Chart, image_name
+from avbench_async.case import Case, image_name
 from avbench_async.errors import UsageError
 from avbench_async.store.files import replacing
 
@@ -23,10 +23,19 @@ def image_path(folder: Path, name: str) -> Path:
     return folder / IMAGES_FOLDER / Path(name).name
 
 
-def write_images(folder: Path, images: Mapping[str, Path | bytes | Chart]) -> None:
+def read_stored_image(folder: Path, name: str) -> bytes | None:
+    """Return an image of a run. Returns None if it is missing, is a link or has been changed."""
+    path = image_path(folder, name)
+    if path.is_symlink() or path.parent.is_symlink() or not path.is_file():
+        return None
+    content = path.read_bytes()
+    return content if image_name(content, name.rpartition(".")[2]) == name else None
+
+
+def write_images(folder: Path, images: Mapping[str, Path | bytes]) -> None:
     """Copy the images in, so that a later edit changes no question."""
     for name, source in images.items():
-        if callable(source) or image_path(folder, name).exists():
+        if read_stored_image(folder, name):
             continue
         content = source if isinstance(source, bytes) else source.read_bytes()
         if isinstance(source, Path) and image_name(content, name.rpartition(".")[2]) != name:
@@ -45,7 +54,7 @@ def write_chart(folder: Path, undrawn_name: str, png: bytes) -> str:
 
 
 def read_chart_names(folder: Path) -> dict[str, str]:
-    """The image name of each drawn chart, by its undrawn name."""
+    """Return the image name of each drawn chart, by its undrawn name."""
     names = {}
     with suppress(FileNotFoundError), (folder / _CHARTS_FILE).open("rb") as file:
         for line in file:
@@ -56,7 +65,7 @@ def read_chart_names(folder: Path) -> dict[str, str]:
 
 
 def with_chart(case: Case, chart_names: Mapping[str, str]) -> Case:
-    """`case` with the name of its image, if it has a chart that is drawn."""
+    """Return `case` with the name of its image, if it has a chart that is drawn."""
     if case.image and (name := chart_names.get(case.image)):
         return replace(case, image=name)
     return case

@@ -19,6 +19,7 @@ from avbench_async.record import Record
 from avbench_async.store.plan import FORMAT
 
 JOURNAL_FILE = "journal.jsonl"
+_OVERWRITTEN = f"another program has changed {JOURNAL_FILE}, so answers may be missing"
 _COMPLETE = b'{"event":"complete"}\n'
 
 
@@ -63,8 +64,7 @@ class Journal:
     """
 
     def __init__(self, folder: Path | None) -> None:
-        # A key's offset, or for an error the offset's complement. Numbers as keys take half
-        # the memory of their hex form.
+        # Each key's offset. Numbers as keys take half the memory of their hex form.
         self._offsets: dict[int, int] = {}
         self._size = 0
         self._ends_whole = True
@@ -95,7 +95,7 @@ class Journal:
         self.sessions = list(zip(starts, ends, strict=True))
 
     def _note(self, record: Record, offset: int) -> None:
-        self._offsets[int(record["key"], 16)] = ~offset if record["status"] == "error" else offset
+        self._offsets[int(record["key"], 16)] = offset
 
     @property
     def duration_s(self) -> float:
@@ -106,15 +106,14 @@ class Journal:
     def is_empty(self) -> bool:
         return not self._offsets
 
-    def is_settled(self, key: str) -> bool:
-        """Whether `key` has an outcome that need not be asked for again."""
-        return self._offsets.get(int(key, 16), -1) >= 0
+    def __contains__(self, key: str) -> bool:
+        return int(key, 16) in self._offsets
 
     def get(self, key: str) -> Record | None:
         offset = self._offsets.get(int(key, 16))
         if offset is None:
             return None
-        self._reader.seek(max(offset, ~offset))
+        self._reader.seek(offset)
         try:
             record: Record = orjson.loads(self._reader.readline())
             return record if record["key"] == key else None
@@ -148,6 +147,12 @@ class JournalWriter(Journal):
         record["at"] = time.time()
         self._note(record, self._write(record))
 
+    def read_back(self, key: str) -> Record:
+        """Return a record that is known to be in the journal. Raises `OSError` if it has gone."""
+        if record := self.get(key):
+            return record
+        raise OSError(_OVERWRITTEN)
+
     def _write(self, entry: Mapping[str, Any]) -> int:
         """Append one line and return its offset."""
         if not self._ends_whole:
@@ -172,7 +177,7 @@ class JournalWriter(Journal):
         """Raise `OSError` if another program has written over the open file."""
         if os.fstat(self._file.fileno()).st_size != self._size:
             self._ends_whole = False
-            raise OSError(f"another program has changed {JOURNAL_FILE}, so answers may be missing")
+            raise OSError(_OVERWRITTEN)
 
     def move_to(self, folder: Path) -> None:
         """Copy the open file, even if it was deleted, to a new `folder`, and write there."""

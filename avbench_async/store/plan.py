@@ -3,7 +3,8 @@
 Both parts share a file so that one atomic replacement updates them together.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -14,11 +15,12 @@ from pydantic import BaseModel, ValidationError
 from avbench_async.case import CASE, Case
 from avbench_async.config import Families, Filters, Generation, Settle
 from avbench_async.errors import UsageError
-from avbench_async.record import ModelInfo
+from avbench_async.record import ModelInfo, Record
+from avbench_async.store.cases import CaseList, case_line
 from avbench_async.store.files import replacing
 from avbench_async.store.images import read_chart_names, with_chart
 
-FORMAT = 2  # format 1 has fewer keys, and is read as it is
+FORMAT = 3  # earlier formats have fewer keys, and are read as they are
 PLAN_FILE = "plan.jsonl"
 
 
@@ -52,6 +54,12 @@ class PlannedModel(BaseModel, frozen=True):
         if (self.tools or case.episode) and self.facts.tools is False:
             return "the model takes no tools"
         return None
+
+    def skip_of(self, case: Case) -> Record | None:
+        """Return the outcome of a case that this model is not asked, or None if it is asked."""
+        if not (case.image or case.episode or self.tools) or not (why := self.cannot_take(case)):
+            return None
+        return {"status": "skipped", "cause": "unsupported", "error": why}
 
 
 class PlannedScorer(BaseModel, frozen=True):
@@ -89,17 +97,18 @@ class Plan(BaseModel, frozen=True):
     settle: Settle | None = None
     # In a settling run: the number of cases at the end of each finished round.
     round_ends: list[int] = []
-    has_more_cases: bool = False  # whether a settling run can add rounds
+    has_more_cases: bool = False  # whether the run has cases that are not drawn yet
     narrowed_from: int | None = None  # its cases before it was resumed with a narrower filter
     reuse: bool = False  # whether answers are copied from earlier runs
     deadline: float | None = None  # the Unix time by which the latest session ends
     versions: dict[str, str] = {}
 
 
-def write_plan(folder: Path, plan: Plan, cases: Iterable[Case]) -> None:
+def write_plan(folder: Path, plan: Plan, cases: Iterable[Case | bytes]) -> None:
+    """Replace the plan of a run. A case may be given as its line of the file."""
     with replacing(folder / PLAN_FILE) as file:
         file.write(plan.model_dump_json().encode() + b"\n")
-        file.writelines(orjson.dumps(case, option=orjson.OPT_APPEND_NEWLINE) for case in cases)
+        file.writelines(case if isinstance(case, bytes) else case_line(case) for case in cases)
 
 
 def read_plan(folder: Path) -> Plan:
@@ -109,15 +118,25 @@ def read_plan(folder: Path) -> Plan:
         return _parse_head(path, file.readline())
 
 
-def read_plan_and_cases(folder: Path) -> tuple[Plan, list[Case]]:
+def read_plan_and_cases(folder: Path) -> tuple[Plan, CaseList]:
     path = _plan_path(folder)
     with path.open("rb") as file:
         plan = _parse_head(path, file.readline())
-        charts = read_chart_names(folder)
+        charts, cases = read_chart_names(folder), CaseList()
         try:
-            return plan, [with_chart(CASE.validate_json(line), charts) for line in file]
+            for line in file:
+                case = CASE.validate_json(line)
+                drawn = with_chart(case, charts)
+                cases.append(drawn, line if drawn is case else None)
         except ValidationError:
             raise _damaged(path) from None
+    return plan, cases
+
+
+def case_lines(folder: Path) -> Iterator[bytes]:
+    """Yield the line of each case of a run, unread."""
+    with _plan_path(folder).open("rb") as file:
+        yield from islice(file, 1, None)
 
 
 def read_raw_cases(folder: Path) -> list[dict[str, Any]]:

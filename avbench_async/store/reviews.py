@@ -3,8 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import astuple, dataclass, fields
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, fields
 from hashlib import blake2b
 from pathlib import Path
 
@@ -107,13 +108,19 @@ def _find_header(text: str) -> tuple[str, int, list[str]]:
     raise UsageError(f"{REVIEWS_FILE} needs a header with the columns model, case_id and score.")
 
 
-def write_rows(folder: Path, rows: Iterable[ReviewRow]) -> None:
-    text = io.StringIO()
-    table = csv.writer(text)
-    table.writerow(_COLUMNS)
-    table.writerows([_FORMULA.sub("'", cell) for cell in astuple(row)[1:]] for row in rows)
-    with replacing(folder / REVIEWS_FILE) as file:
-        file.write(text.getvalue().encode("utf-8-sig"))
+def append_row(folder: Path, row: ReviewRow) -> None:
+    """Add a row to reviews.csv, with the separator and the columns that the file has."""
+    path, separator, columns = folder / REVIEWS_FILE, ",", _COLUMNS
+    text = path.read_text(encoding="utf-8-sig", errors="replace") if path.exists() else ""
+    with suppress(UsageError):  # the reports say what is wrong with the file
+        separator, _, columns = _find_header(text)
+    with path.open("a", encoding="utf-8-sig", newline="") as file:
+        table = csv.writer(file, delimiter=separator)
+        if not text.strip():
+            table.writerow(columns)
+        elif not text.endswith("\n"):
+            table.writerow([])
+        table.writerow(_FORMULA.sub("'", getattr(row, c)) if c in _COLUMNS else "" for c in columns)
 
 
 def read_pins(folder: Path) -> dict[str, str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from avbench_async.case import Case
 from avbench_async.record import Record
-from avbench_async.store.images import image_path
+from avbench_async.store.images import read_stored_image
 from avbench_async.store.journal import Journal
 from avbench_async.store.keys import AnswerKeys, ScoreKeys
 from avbench_async.store.plan import Plan, PlannedModel, read_plan_and_cases
@@ -35,8 +35,7 @@ class OutcomeReader:
 
     def outcome(self, model: PlannedModel, case: Case, repeat: int) -> Outcome:
         case = case.at_repeat(repeat)
-        if reason := model.cannot_take(case):
-            skip: Record = {"status": "skipped", "cause": "unsupported", "error": reason}
+        if skip := model.skip_of(case):
             return Outcome(model, case, repeat, skip, {})
         key = self._answer_keys[model.name](case, repeat)
         record = self._journal.get(key)
@@ -57,9 +56,9 @@ class StoredRun(Journal):
         super().__init__(folder)
         self.outcome = OutcomeReader(self.plan, self).outcome
 
-    def image_path(self, name: str) -> Path:
-        """Where the image of a case is kept. A chart that no model needed has no file."""
-        return image_path(self.folder, name)
+    def image(self, name: str) -> bytes | None:
+        """Return the image of a case, or None if it is damaged or no model needed it drawn."""
+        return read_stored_image(self.folder, name)
 
     def case_count(self, model: PlannedModel) -> int:
         """How many of the first cases `model` is asked."""

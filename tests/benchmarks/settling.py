@@ -7,20 +7,14 @@ Each of 70 families has a difficulty, and each model has its own strength in eac
 
 import sys
 from statistics import NormalDist
-from types import SimpleNamespace
 
 import numpy as np
 
 from avbench_async.analysis.settling.race import Race
 from avbench_async.config import Settle
-from avbench_async.engine.replicas import Replica
-from avbench_async.engine.session import Connection
-from avbench_async.runner.batch_size import BatchSize
 
 FAMILIES = 70
-FOUR_SLOTS = Connection(
-    [], [Replica("a", "a", SimpleNamespace(swaps_models=False), 4, info={"m": None})], []
-)
+IN_FLIGHT = 8  # four slots, and the part that is added for them
 WEAKER = [0.66, 0.62, 0.55, 0.50, 0.40, 0.30]
 WORLDS = [
     ("Two, 10 points apart", [0.75, 0.65], 0.02),
@@ -50,9 +44,7 @@ def run_race(rng, chances, settings):
         scores[running] = rng.random((len(running), FAMILIES)) < chances[running]
         race.add_round(scores, np.arange(FAMILIES))
         answers += len(running) * FAMILIES
-        # At worst, a model that leaves the race has answered its whole share of the window.
-        window = BatchSize(FOUR_SLOTS, None, is_settling=True).window(answers)
-        answers += (len(running) - len(race.running())) * window // len(running)
+        answers += (len(running) - len(race.running())) * IN_FLIGHT // len(running)
     return race, answers
 
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from avbench_async.case import Case
-from avbench_async.engine.order import fair_order
+from avbench_async.runner.order import fair_order
 from tests.support.project import all_right, model, questions, until
 from tests.support.server import Refuse, correct
 

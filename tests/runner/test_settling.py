@@ -2,14 +2,18 @@
 
 import json
 import signal
+import time
 from collections import Counter
 from itertools import groupby
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
 import avbench_async as av
-from avbench_async.runner import batch_size
+from avbench_async.engine import progress
+from avbench_async.runner import window
+from avbench_async.store import cases
 from tests.support.project import model, questions, until
 from tests.support.server import Refuse, Say, correct
 
@@ -35,13 +39,13 @@ def players(serve, chances, kind="plain", **how):
     return serve(script, chances, kind=kind)
 
 
-def race(project, server, cases=None, concurrency=4, **settings):
+def race(project, server, fixed=None, concurrency=4, **settings):
     (project.folder / "mine.py").write_text(
         "import avbench_async as av" + "".join(FAMILY.format(n=n) for n in range(10))
     )
-    defaults = {"cases": ["cases.json" if cases else "mine.py"], "settle": {}}
+    defaults = {"cases": ["cases.json" if fixed else "mine.py"], "settle": {}}
     return project.write(
-        cases,
+        fixed,
         endpoints={"a": server.endpoint("openai", concurrency=concurrency)},
         models=[model(name) for name in server.weights],
         **defaults | settings,
@@ -172,26 +176,132 @@ def test_one_model_is_run_plainly(project, serve):
     assert results["settled"] is None and "two or more models" in project.output
 
 
+@pytest.mark.parametrize("kind", ["plain", "ollama"])
 @pytest.mark.parametrize("settle", [False, True])
-def test_a_time_limit_leaves_all_models_on_the_same_cases(project, serve, monkeypatch, settle):
-    """The clock is the number of requests, so the machine's speed plays no part."""
-    server = players(serve, {"a": 0.7, "b": 0.7, "c": 0.7}, "ollama")
-    monkeypatch.setattr(batch_size.TimeLimit, "left_s", lambda *_: 60 * (len(server.asked) < 100))
-    race(project, server, questions(2000)).write(endpoints={"a": server.endpoint()})
+def test_a_time_limit_leaves_all_models_on_the_same_cases(
+    project, serve, monkeypatch, settle, kind
+):
+    """Each request takes 10 s by the run's clock, so the machine's speed plays no part."""
+    server, began = players(serve, {"a": 0.7, "b": 0.7, "c": 0.7}, kind), time.time()
+
+    def now():
+        return began + 10 * len(server.asked)
+
+    for module in (window, progress):
+        monkeypatch.setattr(module, "time", SimpleNamespace(time=now, monotonic=now))
+    race(project, server, questions(2000))
     if not settle:
         del project.settings["settle"]
-    results = project.write().run("--for", "1m", exits=1)
+    results = project.write().run("--for", "1h", exits=1)
     asked = [{a.number for a in server.asked if a.model == name} for name in "abc"]
-    assert asked[0] == asked[1] == asked[2] and 100 <= len(server.asked) < 2000
-    assert len(list(groupby(a.model for a in server.asked))) <= 9
+    assert asked[0] == asked[1] == asked[2] and 330 <= len(server.asked) <= 360
+    assert {each["answered"] for each in results["models"]} == {len(asked[0])}
+    loads = len(list(groupby(a.model for a in server.asked)))
+    assert kind == "plain" or loads <= (27 if settle else 12)
     assert results["status"] == "partial" and "The time is up." in project.output
 
 
-def test_a_race_without_batches_ends_on_time_with_the_same_cases(project, serve, monkeypatch):
-    server = players(serve, {"a": 0.7, "b": 0.7})
-    monkeypatch.setattr(batch_size.TimeLimit, "left_s", lambda *_: 60 * (len(server.asked) < 100))
-    a, b = race(project, server).run("--for", "1m", exits=1)["models"]
-    assert a["answered"] == b["answered"] == a["planned"] > 20
+def test_a_deadline_that_passes_while_the_computer_sleeps_ends_the_run(project, serve, monkeypatch):
+    server = serve(lambda _: Say(fault="silence"))
+    woken = SimpleNamespace(
+        time=lambda: time.time() + 7200 * bool(server.asked), monotonic=time.monotonic
+    )
+    monkeypatch.setattr(window, "time", woken)
+    project.write(questions(3), endpoints={"a": server.endpoint()})
+    assert project.run("--for", "1h", exits=1)["models"][0]["pending"] == 3
+
+
+def test_a_model_with_many_slots_of_its_own_fills_them(project, serve):
+    big = serve(lambda asked: correct(asked, after_s=0.5), ["a"], kind="plain")
+    small = serve(lambda _: "Answer: 1", "bcd", kind="plain")
+    race(project, small).write(
+        endpoints={"x": big.endpoint("openai", concurrency=40), "a": small.endpoint("openai")},
+        models=[model("a", "x"), *map(model, "bcd")],
+    )
+    assert project.run("--for", "1h")["settled"]["models"] == ["a"] and big.peak == 40
+
+
+def refusing_the_first(serve, chances):
+    """A server that always refuses the first request that it got, as `server.refusal` says."""
+    server = players(serve, chances)
+    answer, server.refusal = server.script, Refuse(400)
+
+    def script(asked):
+        first = server.asked[0]
+        is_first = (asked.model, asked.number) == (first.model, first.number)
+        return server.refusal if is_first else answer(asked)
+
+    server.script = script
+    return server
+
+
+def test_a_settled_run_with_a_lasting_error_is_not_carried_on(project, serve):
+    chances = {"a": 0.9, "b": 0.3}
+    race(project, refusing_the_first(serve, chances))
+    assert project.run()["settled"]["models"] == ["a"]
+    chances["a"] = 0
+    assert project.run()["settled"]["models"] == ["b"] and len(project.runs()) == 2
+
+
+def test_carrying_a_race_on_never_shrinks_its_reports(project, serve):
+    chances = {"a": 0.55, "b": 0.35}
+    server = refusing_the_first(serve, chances)
+    first = race(project, server).run()
+    server.refusal = Say(fault="silence")
+    again = project.run("--resume", "latest", "--for", "2s")
+    assert len(again["results"]) >= len(first["results"])
+    assert again["settled"]["models"] == ["a"]
+    server.refusal, chances["c"], server.weights["c"] = Refuse(400), 1, "digest-1"
+    for _ in range(2):
+        later = by_name(race(project, server).run("--resume", "latest"))
+        assert later["c"]["rank"] == 1 and later["c"]["cases"] < later["a"]["cases"]
+        assert all(later[each["name"]]["cases"] == each["cases"] for each in first["models"])
+
+
+def test_a_model_that_is_added_with_a_digest_joins_the_race(project, serve):
+    chances = {"a": 0.6, "b": 0.2}
+    server = players(serve, chances, "ollama")
+    race(project, server).write(endpoints={"a": server.endpoint()}).run()
+    chances["c"], server.weights["c"] = 1, "digest-3"
+    race(project, server).write(endpoints={"a": server.endpoint()})
+    assert project.run("--resume", "latest")["settled"]["models"] == ["c"]
+
+
+def test_reviews_count_in_the_race_and_outlive_an_interrupted_reuse(project, serve):
+    """By its reviews `a` is always right. Without them it is level with `b` for a long time."""
+    server = players(serve, {"a": 0.5, "b": 0.5})
+    rows = race(project, server, questions(240), settle=None).run()["results"]
+    wrong = [row["case_id"] for row in rows if row["model"] == "a" and not row["passed"]]
+    reviews = "".join(f"a,{case_id},right\n" for case_id in wrong)
+    (project.runs()[0] / "reviews.csv").write_text(f"model,case_id,score\n{reviews}")
+    server.weights["c"], server.script = "digest-1", lambda _: Say(fault="silence")
+    race(project, server, questions(240)).run("--reuse", "--for", "1.5s", exits=1)
+    server.script = lambda _: "Answer: 1"
+    results = project.run("--reuse")
+    a = by_name(results)["a"]
+    assert (results["settled"]["models"], a["score"]) == (["a"], 1) and a["cases"] < 240
+    assert len(project.runs()) == 2
+
+
+def test_cases_beyond_those_held_in_memory_are_asked_and_reported_alike(
+    project, serve, monkeypatch
+):
+    race(project, players(serve, {"a": 0.8, "b": 0.5}))
+    held = project.run()
+    monkeypatch.setattr(cases, "_MOST_HELD_BYTES", 2000)
+    on_disk = project.run()
+    assert on_disk["settled"] == held["settled"] and on_disk["cases"] == held["cases"] > 20
+    assert [r["prompt"] for r in on_disk["results"]] == [r["prompt"] for r in held["results"]]
+
+
+def test_later_variants_are_drawn_while_the_first_are_asked(project, serve):
+    server = players(serve, {"a": 1})
+    race(project, server, settle=None, families={"variants": 7})
+    rows = project.run()["results"]
+    assert "up to 70 answers" in project.output and len(server.asked) == 70
+    expected = [f"skill_{n}-s1-v{variant}" for n in range(10) for variant in range(1, 8)]
+    assert [row["case_id"] for row in rows] == expected
+    assert "0 requests to ask, 70 reused" in project.command("run", "--resume", "latest")
 
 
 def test_one_slow_answer_does_not_leave_the_servers_idle(project, serve):

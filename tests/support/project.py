@@ -53,7 +53,8 @@ class Project:
 
     def write(self, cases=None, /, **settings):
         self.settings |= settings
-        text = "".join(f"{key} = {toml(value)}\n" for key, value in self.settings.items())
+        given = {key: value for key, value in self.settings.items() if value is not None}
+        text = "".join(f"{key} = {toml(value)}\n" for key, value in given.items())
         (self.folder / "bench.toml").write_text(text, encoding="utf-8")
         if cases is not None:
             (self.folder / "cases.json").write_text(json.dumps(cases), encoding="utf-8")

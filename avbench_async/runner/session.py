@@ -1,66 +1,64 @@
 """One session of a run: its models and scorers as job sources, and their servers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import anyio
 
-from avbench_async.case import Case
 from avbench_async.clients import Reply, Request
 from avbench_async.config import Generation
 from avbench_async.engine.answers import Answers
 from avbench_async.engine.images import RunImages
-from avbench_async.engine.jobs import JobCount, JobSource
-from avbench_async.engine.replicas import Replica, connect, places
+from avbench_async.engine.jobs import JobSource
+from avbench_async.engine.replicas import Replica
 from avbench_async.engine.scores import Scores
-from avbench_async.engine.spec import RunSpec
 from avbench_async.errors import RequestError, UsageError
 from avbench_async.record import ModelInfo
-from avbench_async.store.journal import Journal
-from avbench_async.store.plan import Plan, PlannedModel
+from avbench_async.runner.connect import connect, places
+from avbench_async.runner.reuse import EarlierRuns, reusable_runs
+from avbench_async.runner.spec import RunSpec
+from avbench_async.store.plan import PLAN_FILE, Plan, PlannedModel, read_plan
 
 _SCORERS_AT_ONCE = 8
 _LOOK_S = 5.0
 
 
-@dataclass(frozen=True)
-class Connection:
-    """The job sources that will be asked, and their open servers."""
-
-    sources: list[JobSource]
-    replicas: list[Replica]
-    changed: list[JobSource]  # those whose weights differ from the earlier plan's
-
-
 class Session:
-    """Goes by what an `earlier` plan says of each model until a server is asked."""
+    """A session holds the models and scorers of one command, with what is known of each model.
+
+    Until a model's server has been asked, it goes by what the earlier plan says of the model.
+    """
 
     def __init__(
         self,
         spec: RunSpec,
-        earlier: Plan | None,
+        continued: Path | None,
         folder: Callable[[], Path],
         notify: Callable[[str], None],
+        *,
+        reuse: bool,
     ) -> None:
-        self._spec = spec
-        self._notify = notify
+        """`continued` is the run that is carried on, if any. `folder` gives the one to write in."""
+        self.spec = spec
+        self.notify = notify
+        self.changes = 0  # how often a model's weights have changed while it was being asked
+        earlier = read_plan(continued) if continued and (continued / PLAN_FILE).exists() else None
+        self.earlier_plan = earlier
+        self.reuses = reuse or bool(earlier and earlier.reuse)
+        others = reusable_runs(spec.results, continued, notify) if self.reuses else []
+        self.earlier_runs = EarlierRuns(others)
+        self.reviews = list(self.earlier_runs.reviews)
         self._digests_now: dict[JobSource, str] = {}
         self.images = RunImages(spec.suite.images, folder)
+        self.images.learn_from([*filter(None, [continued]), *others])
         plan = spec.plan
         self.answers = [
             Answers(m, plan.repeats, spec.toolboxes.get(m.name), self.images, places(spec, m))
             for m in plan.models
         ]
-        self._scores = {
-            scorer.name: Scores(
-                scorer, spec.scorers_by_name[scorer.name], self.answers, spec.in_order
-            )
-            for scorer in plan.scorers
-            if scorer.method
-        }
-        self.sources: list[JobSource] = [*self.answers, *self._scores.values()]
+        self.scorers = [Scores(s, spec.scorers_by_name[s.name]) for s in plan.scorers if s.method]
+        self.sources: list[JobSource] = [*self.answers, *self.scorers]
         if earlier:
             self._inherit(earlier)
 
@@ -76,46 +74,38 @@ class Session:
                     self._digests_now[source] = before.digest_now
 
     def plan(self) -> Plan:
-        """The plan, with what the servers have said of its models."""
+        """Return the plan, with what the servers have said of its models."""
 
         def marked(model: PlannedModel, source: JobSource) -> PlannedModel:
             return model.model_copy(update={"digest_now": self._digests_now.get(source)})
 
         scorers = {
-            name: s.planned.model_copy(update={"judge": s.model and marked(s.model, s)})
-            for name, s in self._scores.items()
+            s.scorer: s.planned.model_copy(update={"judge": s.model and marked(s.model, s)})
+            for s in self.scorers
         }
         today = {
             "models": [marked(answers.model, answers) for answers in self.answers],
-            "scorers": [scorers.get(s.name, s) for s in self._spec.plan.scorers],
+            "scorers": [scorers.get(s.name, s) for s in self.spec.plan.scorers],
+            "reuse": self.reuses,
         }
-        return self._spec.plan.model_copy(update=today)
-
-    def weights(self) -> list[str | None]:
-        """Changes when the keys of the answers or of the scores do."""
-        return [source.model.facts.digest for source in self.sources if source.model]
-
-    def select(self, cases: Mapping[str, Sequence[Case]]) -> None:
-        """Give each model, by its name, the cases that counting and asking are about."""
-        for answers in self.answers:
-            answers.cases = list(cases.get(answers.name, ()))
-
-    def counts(self, journal: Journal) -> dict[JobSource, JobCount]:
-        return {source: source.count(journal) for source in self.sources}
+        return self.spec.plan.model_copy(update=today)
 
     async def connect(
         self, sources: list[JobSource], stack: AsyncExitStack, *, wait: bool
-    ) -> Connection:
-        """Check the endpoints of `sources`, which stay open until `stack` closes."""
+    ) -> tuple[list[Replica], list[JobSource]]:
+        """Open the servers of `sources` until `stack` closes.
+
+        Returns those servers, and the sources whose weights differ from the earlier plan's.
+        """
         before = {source: source.model.facts for source in sources if source.model}
-        replicas = await connect(self._spec, sources, stack, self._notify, wait=wait)
+        replicas = await connect(self.spec, sources, stack, self.notify, wait=wait)
         replicas += [
-            Replica(source.name, source.name, _NoServer(), _SCORERS_AT_ONCE, can_be_probed=False)
-            for source in sources
-            if not source.model
+            Replica(s.name, s.name, _NoServer(), _SCORERS_AT_ONCE, can_be_probed=False, sources=[s])
+            for s in sources
+            if not s.model
         ]
-        if self._spec.python and any(source.name in self._spec.toolboxes for source in sources):
-            await stack.enter_async_context(self._spec.python.opened())
+        if self.spec.python and any(source.name in self.spec.toolboxes for source in sources):
+            await stack.enter_async_context(self.spec.python.opened())
         changed = []
         for source, known in before.items():
             assert source.model
@@ -125,7 +115,7 @@ class Session:
                 self._digests_now.pop(source, None)
             elif now is not known:
                 self._note_weights(source, known, now)
-        return Connection(sources, replicas, changed)
+        return replicas, changed
 
     async def look_at(self, finished: Sequence[JobSource]) -> None:
         """See whether finished models have changed. A silent server is passed over."""
@@ -135,11 +125,11 @@ class Session:
                     tasks.start_soon(self._look_at, source)
 
     def _is_cheap_to_ask(self, source: JobSource) -> bool:
-        """Whether asking about its model needs no cluster, no download and no user's client."""
+        """Say whether asking about its model needs no cluster, download or user's client."""
         if not source.model:
             return False
-        endpoints = [self._spec.config.endpoints.get(name) for name in source.model.endpoints]
-        is_on_disk = (self._spec.base / source.model.model).exists
+        endpoints = [self.spec.config.endpoints.get(name) for name in source.model.endpoints]
+        is_on_disk = (self.spec.base / source.model.model).exists
         return all(
             e and not e.workers and (e.provider != "local" or is_on_disk()) for e in endpoints
         )
@@ -150,7 +140,7 @@ class Session:
         try:
             with suppress(UsageError, OSError):
                 async with AsyncExitStack() as stack:
-                    await connect(self._spec, [source], stack, lambda _: None, wait=True)
+                    await connect(self.spec, [source], stack, lambda _: None, wait=True)
         finally:
             now = source.model.facts
             if now is not known and not self._note_weights(source, known, now):
@@ -169,7 +159,7 @@ class Session:
 
 
 class _NoServer:
-    """The `Client` of a scorer that is the user's own code, and asks no judge."""
+    """This stands in for the `Client` of a user's own scorer, which asks no judge."""
 
     swaps_models = False
 
@@ -180,4 +170,4 @@ class _NoServer:
         raise RequestError("verdict", "this scorer has no judge")
 
     async def aclose(self) -> None:
-        """It holds nothing."""
+        """Do nothing, since it holds nothing."""

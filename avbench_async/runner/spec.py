@@ -26,6 +26,7 @@ from avbench_async.text import well_formed
 from avbench_async.version import VERSION
 
 MAX_PLANNED_REQUESTS = 10_000_000
+_FIRST_VARIANTS = 4  # enough to hold every size of a family with a size dial
 
 
 @dataclass(frozen=True)
@@ -53,13 +54,28 @@ class RunSpec:
     own_clients: Mapping[str, Client]  # by endpoint name
     files: Sequence[LoadedFile]  # what each entry of `cases` gave
     in_order: bool = False
+    later_variants: range = range(0)  # of each family; they are not in `suite`, and not drawn yet
+
+    @property
+    def case_count(self) -> int:
+        """The number of cases in a plain run."""
+        return len(self.suite.cases) + len(self.later_variants) * len(self.suite.families)
 
     @property
     def results(self) -> Path:
         return self.base / Path(self.config.results).expanduser()
 
 
-def spec_from_config(config: Config, origin: str, base: Path, filters: Filters) -> RunSpec:
+def spec_from_config(
+    config: Config, origin: str, base: Path, filters: Filters, *, draws_all: bool = False
+) -> RunSpec:
+    """Load the cases and plan a run. Unless it `draws_all`, only the first variants are drawn."""
+    variants = config.families.variants
+    # These two filters have to see every case in order to choose.
+    drawn = (
+        variants if draws_all or filters.modes or filters.limit else min(variants, _FIRST_VARIANTS)
+    )
+
     def before_drawing(count: int) -> None:
         if not (filters.modes or filters.categories):
             _refuse_oversize(min(count, filters.limit or count), config, origin)
@@ -68,7 +84,7 @@ def spec_from_config(config: Config, origin: str, base: Path, filters: Filters) 
     loaded = load_cases(
         config.cases,
         base,
-        config.families,
+        config.families.model_copy(update={"variants": drawn}),
         SUITES,
         needs_checks=all(name in RULES for name in config.scorers),
         keeps_rows=bool(files),
@@ -79,7 +95,10 @@ def spec_from_config(config: Config, origin: str, base: Path, filters: Filters) 
         for name, (function, digest) in files.items()
     }
     loaded = replace(loaded, suite=select(loaded.suite, filters))
-    return plan_run(config, origin, base, loaded, filters, Overrides(scorers=scorers))
+    spec = plan_run(config, origin, base, loaded, filters, Overrides(scorers=scorers))
+    spec = replace(spec, later_variants=range(drawn, variants))
+    _refuse_oversize(spec.case_count, config, origin)
+    return spec
 
 
 def _scorer_file(name: str, base: Path) -> tuple[object, str]:

@@ -1,0 +1,139 @@
+"""Reaching the servers behind a run's endpoints, and asking them about its models."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack, suppress
+from urllib.parse import urlsplit
+
+import anyio
+
+from avbench_async.clients.providers import open_client
+from avbench_async.config.address import base_url
+from avbench_async.engine.jobs import JobSource
+from avbench_async.engine.replicas import Replica, merged, place_name
+from avbench_async.errors import RequestError, UsageError
+from avbench_async.runner.spec import RunSpec
+from avbench_async.store.plan import PlannedModel
+
+_CLOSE_S = 5.0
+_RECHECK_PAUSES_S = (0.2, 0.8)
+
+
+def places(spec: RunSpec, model: PlannedModel) -> list[str]:
+    """List each endpoint of `model` with its address, as a skip's `refused_by` names it."""
+    found = []
+    for name in model.endpoints:
+        with suppress(UsageError):  # `connect` reports it, if the endpoint is needed
+            found.append(
+                place_name(name, None if name in spec.own_clients else _address(spec, name))
+            )
+    return found
+
+
+def _address(spec: RunSpec, name: str) -> str | None:
+    """Return the host and the port only, because a login, a path or a query may hold a key."""
+    endpoint = spec.config.endpoints[name]
+    if endpoint.provider == "local" or (endpoint.workers and spec.config.cluster):
+        return None
+    return urlsplit(base_url(endpoint)).netloc.rpartition("@")[2]
+
+
+async def connect(
+    spec: RunSpec,
+    sources: Sequence[JobSource],
+    stack: AsyncExitStack,
+    notify: Callable[[str], None],
+    *,
+    wait: bool,
+) -> list[Replica]:
+    """Reach the endpoints of `sources`, and give each source what its servers say of its model.
+
+    Raises one `UsageError` for all problems. With `wait`, a server that is down is not one.
+    Nor is a missing Dask worker, while its endpoint has another.
+    """
+    problems: list[str] = []
+    replicas: list[Replica] = []
+    for name in dict.fromkeys(name for s in sources if s.model for name in s.model.endpoints):
+        try:
+            replicas += _open(spec, name, notify)
+        except UsageError as error:
+            problems += [f"endpoints.{name}: {problem}" for problem in error.problems]
+    for replica in replicas:
+        replica.sources = [s for s in sources if s.model and replica.endpoint in s.model.endpoints]
+    stack.push_async_callback(_close, replicas)
+    async with anyio.create_task_group() as tasks:
+        for replica in replicas:
+            tasks.start_soon(_inspect, replica, problems)
+    for replica in replicas:
+        twins = [other for other in replicas if other.endpoint == replica.endpoint]
+        if not wait and all(twin.down for twin in twins):
+            problems.append(
+                f"endpoints.{replica.name}: {replica.down}. Start the server or correct its "
+                "address; --wait waits for it."
+            )
+    for source in sources:
+        problems += _agree(source, replicas)
+    if problems:
+        raise UsageError(*(f"{spec.origin}: {problem}" for problem in dict.fromkeys(problems)))
+    return replicas
+
+
+def _open(spec: RunSpec, name: str, notify: Callable[[str], None]) -> list[Replica]:
+    if name in spec.own_clients:
+        return [Replica(name, name, spec.own_clients[name], 1, can_be_probed=False)]
+    endpoint = spec.config.endpoints[name]
+    if endpoint.workers and spec.config.cluster:
+        from avbench_async.clients.cluster import worker_clients
+
+        clients = worker_clients(spec.config.cluster.scheduler, endpoint)
+        return [
+            Replica(f"{name} on {worker}", name, client, endpoint.concurrency)
+            for worker, client in clients.items()
+        ]
+    has_episodes = any(case.episode for case in spec.suite.cases)
+    tool_users = [model.model for model in spec.plan.models if model.tools or has_episodes]
+    client = open_client(endpoint, spec.base, notify, tool_users)
+    ollama = base_url(endpoint) if endpoint.provider == "ollama" else None
+    return [Replica(name, name, client, endpoint.concurrency, ollama, address=_address(spec, name))]
+
+
+async def _close(replicas: list[Replica]) -> None:
+    with anyio.move_on_after(_CLOSE_S, shield=True):
+        for replica in replicas:
+            await replica.client.aclose()
+
+
+async def _inspect(replica: Replica, problems: list[str]) -> None:
+    for source in replica.sources:
+        try:
+            await _describe(replica, source)
+        except UsageError as error:
+            problems += [f"endpoints.{replica.name}: {problem}" for problem in error.problems]
+        except RequestError as error:
+            replica.down = error
+            return
+
+
+async def _describe(replica: Replica, source: JobSource) -> None:
+    """Describe the model, retrying if the server fails or is busy."""
+    for pause_s in _RECHECK_PAUSES_S:
+        try:
+            return await replica.describe(source)
+        except RequestError as error:
+            if error.cause not in ("server", "busy"):
+                raise
+        await anyio.sleep(pause_s)
+    return await replica.describe(source)
+
+
+def _agree(source: JobSource, replicas: Sequence[Replica]) -> list[str]:
+    described = {r.name: r.info[source.name] for r in replicas if source.name in r.info}
+    if not described:
+        return []
+    if common := merged(list(described.values())):
+        source.adopt(common)
+        return []
+    each = ", ".join(f"{name} has {info.digest}" for name, info in described.items())
+    return [
+        f"{source.name}: its replicas hold different weights ({each}). Install the same on all, or "
+        "list them as separate models."
+    ]

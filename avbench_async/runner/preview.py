@@ -1,0 +1,55 @@
+"""What `check` finds out: whether every model answers, and what `run` would ask."""
+
+from collections.abc import Callable
+from contextlib import AsyncExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from avbench_async.engine.jobs import JobSource
+from avbench_async.engine.stored import StoredRecords
+from avbench_async.engine.trials import try_models
+from avbench_async.errors import UsageError
+from avbench_async.runner import notices
+from avbench_async.runner.counts import Counts
+from avbench_async.runner.estimate import estimate
+from avbench_async.runner.feed import open_feed
+from avbench_async.runner.folder import narrowed_from
+from avbench_async.runner.session import Session
+from avbench_async.runner.spec import RunSpec
+from avbench_async.store.journal import Journal
+
+
+@dataclass(frozen=True)
+class Preview:
+    """A preview says what `run` would do."""
+
+    sources: list[JobSource]
+    counts: Counts
+    estimate: str | None
+    reuse_hint: str
+
+
+async def preview(
+    spec: RunSpec, folder: Path | None, notify: Callable[[str], None], *, reuse: bool
+) -> Preview:
+    """Check every endpoint and model, and count what `run` would ask. Nothing is written."""
+    session = Session(spec, folder, Path, notify, reuse=reuse)  # it asks for no folder to write in
+    for line in notices.about_settings(spec, narrowed_from(spec, session.earlier_plan, folder)):
+        notify(line)
+    async with AsyncExitStack() as stack:
+        journal = stack.enter_context(Journal(folder))
+        stack.enter_context(closing(session.earlier_runs))
+        before = await open_feed(session, StoredRecords(journal))
+        finished = [source for source in session.sources if source not in before.unfinished]
+        replicas, changed = await session.connect(session.sources, stack, wait=False)
+        for source in changed:
+            notify(notices.other_weights(source.name, is_finished=source in finished))
+        trials = await try_models(replicas, session.sources, spec.origin, notify, command="check")
+        if problems := notices.warn_of_models(session):
+            raise UsageError(*(f"{spec.origin}: {problem}" for problem in problems))
+        stored = StoredRecords(journal, session.earlier_runs.find if session.reuses else None)
+        counts = Counts(session, stored).add(spec.suite.cases)
+        for source in finished:
+            counts.kept[source], counts.missing[source] = before.counts.kept[source], 0
+        time = estimate(spec, counts.missing, replicas, trials)
+        return Preview(session.sources, counts, time, "" if folder else notices.reuse_hint(session))
