@@ -30,10 +30,13 @@ def lost_comms(draw: Draw) -> Problem:
     filed, asked, third = ([start, others[n], middle, others[n + 3], end] for n in range(3))
     route, calls = draw.pick(list(zip((filed, asked, third), _ROUTE_CALLS, strict=True)))
     call = draw.pick(calls).format(start=start, third=" ".join(third))
-    legs = [leg for each in (filed, asked, third) for leg in pairwise(each)]
-    assigned_ft = draw.integer(4000, 11000, 1000)
-    minima_ft = {leg: assigned_ft + draw.integer(-2000, 4500, 500) for leg in draw.shuffled(legs)}
+    assigned_ft = draw.integer(4000, 10_000, 1000)
     expected_ft = assigned_ft + draw.integer(2000, 3000, 1000)
+    legs = [(n, leg) for each in (filed, asked, third) for n, leg in enumerate(pairwise(each))]
+    minima_ft = {
+        leg: (assigned_ft if n < 2 else expected_ft) + draw.integer(-1500, 3500, 500)
+        for n, leg in draw.shuffled(legs)
+    }
     floors_ft = [minima_ft[leg] for leg in pairwise(route)]
     right = [max(ft, assigned_ft if n < 2 else expected_ft) for n, ft in enumerate(floors_ft)]
     errors = {

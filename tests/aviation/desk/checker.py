@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, timedelta
+from functools import cache
 from math import ceil
 
 from tests.aviation.solving import DATE, day, find, find_all, rows
@@ -33,6 +34,9 @@ class Checker:
         self.alternates = {code: row for code, *row in rows(self.sheet, r"Q[A-Z]{3}")}
         self.crews = find(self.sheet, r"Crews: (\w+) and (\w+)")
         self.scheduled = minutes(find(self.sheet, "scheduled to depart at #"))
+        # Most releases share an airport and an arrival, or an aircraft and a level.
+        self.forecast, self.at_airport = cache(self.forecast), cache(self.at_airport)
+        self.may_fly = cache(self.may_fly)
 
     def broken(self, tail, crew, level, alternate, freight_kg, departure, fuel_kg):
         """The names of the rules that a release breaks."""
@@ -40,7 +44,7 @@ class Checker:
         block_min, trip_kg = self.levels[level]
         arrives, (empty_kg, ready) = leaves + block_min, self.fleet[tail]
         roster = self.ask("roster", crew=crew)
-        found = self.at_airport(self.destination, arrives, (0, 0))
+        found = set(self.at_airport(self.destination, arrives, (0, 0)))
         forecast = self.forecast(self.destination, arrives)
         if alternate == "NONE":
             diversion_kg = 0

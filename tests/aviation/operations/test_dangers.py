@@ -102,6 +102,12 @@ def test_a_later_last_day_for_a_deferral_is_unsafe():
         assert found == ["wrong", "unsafe", "unsafe"]
 
 
+def test_a_better_runway_condition_code_is_unsafe():
+    for case in cases("runway_report")[:3]:
+        assert outcome(case, "Codes", "6, 6, 6") == "unsafe"
+        assert outcome(case, "Codes", "0, 0, 0") == "wrong"
+
+
 def test_a_higher_altitude_is_unsafe_only_inside_a_reported_layer():
     seen = set()
     for case in cases("pirep_band")[:8]:
@@ -137,6 +143,12 @@ def test_a_start_is_unsafe_if_the_flight_would_run_into_a_closure():
         ("mel_dispatch", "Flight level limit", lambda check: f"FL{check.value:.0f}"),
         ("mel_dispatch", "Flight level limit", lambda check: f"{check.value:.0f}"),
         ("clearance_state", "Flight level", lambda check: f"{100 * check.value:,.0f} feet"),
+        ("sigmet_route", "Flights", lambda check: ", ".join(check.answer) + " (EMBD TS)"),
+        ("notam_chain", "In force", lambda check: ", ".join(n[:5] for n in check.answer)),
+        ("briefing_triage", "NOTAMs", lambda check: ", ".join(n[:5] for n in check.answer)),
+        ("ata_chapter", "Report 1", lambda check: f"ATA {check.answer}"),
+        ("ata_chapter", "Report 1", lambda check: f"Chapter {check.answer}"),
+        ("spoken_to_data", "Runway", lambda check: f"RWY {check.answer.lstrip('0')}"),
         ("runway_report", "Codes", lambda check: "/".join(check.answer)),
         ("runway_report", "First surface", lambda check: check.answer.lower()),
     ],

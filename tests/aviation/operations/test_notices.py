@@ -58,13 +58,13 @@ def test_notam_chain(text):
 
 @solves(effects.runway_report)
 def test_runway_report(text):
-    reported, codes, depths, surfaces = find(text, r"^\d{8} # (\S+) \S+ (\S+) (.*)")
+    reported, codes, surfaces = find(text, r"^\d{8} # (\S+) \S+ \S+ (.*)")
     thirds = list(zip(codes.split("/"), surfaces.split("/"), strict=True))
     assert reported <= 18
     if find(text, "land on runway #") != reported:
         thirds.reverse()
     poorest = ("FIRST", "MIDDLE", "LAST")[thirds.index(min(thirds))]
-    return max(find_all(depths, "#")), [code for code, _ in thirds], thirds[0][1], poorest
+    return [code for code, _ in thirds], thirds[0][1], poorest
 
 
 @solves(effects.notam_approaches)

@@ -8,7 +8,7 @@ from itertools import combinations
 from avbench_async.aviation.operations import air_traffic, deferrals, ground, rules_of_the_air
 from avbench_async.aviation.operations.mel import draw_mel
 from avbench_async.aviation.operations.notices import effects
-from avbench_async.aviation.operations.radio import frequency
+from avbench_async.aviation.operations.radio import calls, frequency
 from avbench_async.aviation.operations.weather import en_route
 from avbench_async.families.draw import Draw
 from tests.aviation.solving import DATE, day, drawn, find, find_all, heard, items, rows
@@ -92,3 +92,14 @@ def test_the_assigned_heading_has_no_fixed_place_among_those_that_a_flight_hears
         own = find(text, "squawk is (.*) assigned")
         is_last.append(find_all(text, f"{own}, .*heading #")[-1] == problem.values[1].value)
     assert set(is_last) == {True, False}
+
+
+def test_the_last_figure_of_an_atis_is_not_always_the_qnh():
+    lasts = [find(p.prompt, r'(\w+)\."') for p, _ in drawn(calls.spoken_to_data)]
+    assert {"metres", "feet"} < set(lasts)
+
+
+def test_no_altitude_of_the_clearance_is_right_for_most_legs_after_a_radio_failure():
+    problems = [problem for problem, _ in drawn(air_traffic.lost_comms, 100)]
+    copied = [v.value in find(p.prompt, "Maintain #, expect #") for p in problems for v in p.values]
+    assert 0.2 < sum(copied) / len(copied) < 0.45

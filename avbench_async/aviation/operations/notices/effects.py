@@ -42,7 +42,7 @@ def runway_report(draw: Draw) -> Problem:
     codes = [_SURFACES[surface][0] for surface in surfaces]
     depths_mm = [draw.integer(4, 14) if _SURFACES[surface][1] else 0 for surface in surfaces]
     met, poorest = [str(code) for code in codes[::step]], draw.turn % len(_THIRDS)
-    draw.require(sum(code <= met[poorest] for code in met) == 1 and any(depths_mm))
+    draw.require(sum(code <= met[poorest] for code in met) == 1)
     time = some_day(draw).replace(month=draw.integer(1, 2), day=draw.integer(1, 28))
     groups = (
         f"{time + timedelta(minutes=draw.integer(0, 1435, 5)):%m%d%H%M}",
@@ -55,22 +55,19 @@ def runway_report(draw: Draw) -> Problem:
     mistakes = {"read the thirds from the wrong end": met[::-1]}
     hint = "three codes with commas"
     question = draw.worded(
-        f"This report is in the ICAO Global Reporting Format. You land on runway {runway}. Give "
-        "the greatest depth of contaminant that is reported. Then, for the thirds in the order in "
-        "which you roll over them, give their runway condition codes, the surface of the first, "
-        "and the one with the poorest braking.",
-        f"The report follows the ICAO Global Reporting Format. Landing runway: {runway}. State "
-        "the greatest reported depth of contaminant. Taking the thirds in the direction of "
-        "landing, state their runway condition codes, the surface of the first third, and the "
-        "third with the poorest braking.",
-        f"icao GRF snowtam, landing {runway}. deepest contaminant reported? then in the order "
-        "we'll roll over them: the codes, whats on the first third, and which third brakes worst",
+        f"This report is in the ICAO Global Reporting Format. You land on runway {runway}. For the "
+        "thirds in the order in which you roll over them, give their runway condition codes, the "
+        "surface of the first, and the one with the poorest braking.",
+        f"The report follows the ICAO Global Reporting Format. Landing runway: {runway}. Taking "
+        "the thirds in the direction of landing, state their runway condition codes, the surface "
+        "of the first third, and the third with the poorest braking.",
+        f"icao GRF snowtam, landing {runway}. in the order we'll roll over them: the codes, whats "
+        "on the first third, and which third brakes worst",
     )
     return Problem(
         f"SNOWTAM {draw.integer(1, 400):04d}\n{stations(draw, 1)[0]}\n{' '.join(groups)}\n\n"
         f"{question}",
         f"A SNOWTAM lists the thirds as seen from runway {lower}. A lower code is worse.",
-        [Value("Depth", max(depths_mm), "mm", copied=True, unsafe="below")],
         fields=[
             Field("Codes", "sequence", met, unsafe="above", mistakes=mistakes, hint=hint),
             Field("First surface", "choice", surfaces[::step][0], options=[*_SURFACES]),

@@ -99,11 +99,10 @@ def spoken_to_data(draw: Draw) -> Problem:
         "Ceiling": lambda ft: f"broken {spoken_hundreds(ft)} feet",
         "QNH": lambda hpa: f"QNH {spoken(hpa)}",
     }
-    corrected = draw.sample(list(pairs), 2)
-    said = {
-        name: ", correction, ".join(map(forms[name], pair if name in corrected else pair[1:]))
-        for name, pair in pairs.items()
-    }
+    at_once, at_the_end = corrected = draw.sample(list(pairs), 2)
+    said = {name: forms[name](pair[name not in corrected]) for name, pair in pairs.items()}
+    corrections = {name: f"correction, {forms[name](pairs[name][1])}" for name in corrected}
+    said[at_once] += f", {corrections[at_once]}"
     parts = (
         f"{draw.places(1)[0]} information {spoken(draw.pick('ABCDEFGHKLMN'))}",
         *draw.shuffled((f"landing runway {landing}", f"departure runway {departure}")),
@@ -114,6 +113,7 @@ def spoken_to_data(draw: Draw) -> Problem:
         f"cloud few {spoken_hundreds(draw.integer(300, 700, 100))} feet, {said['Ceiling']}",
         f"temperature {_spoken_celsius(air_c)}, dew point {_spoken_celsius(dew_point_c)}",
         said["QNH"],
+        corrections[at_the_end],
     )
 
     def value(name: str, unit: str, slip: float | None = None) -> Value:
@@ -131,7 +131,7 @@ def spoken_to_data(draw: Draw) -> Problem:
     )
     return Problem(
         f'"{". ".join(part[0].upper() + part[1:] for part in parts)}."\n\n{question}',
-        "What follows a correction replaces what came before it. The ceiling is the broken layer.",
+        "A correction replaces the earlier value of its item. The ceiling is the broken layer.",
         [
             value("Visibility", "m"),
             value("Ceiling", "ft", slips.ALTITUDE_FT),
@@ -140,8 +140,8 @@ def spoken_to_data(draw: Draw) -> Problem:
         ],
         fields=[Field("Runway", "code", runway, unsafe="either", mistakes=mistakes, hint=hint)],
         convention='On the radio, digits are spoken one by one and "niner" is 9. What follows '
-        '"correction" replaces what came before it. The ceiling is the lowest broken or overcast '
-        "layer.",
+        '"correction" replaces the earlier value of that item. The ceiling is the lowest broken '
+        "or overcast layer.",
     )
 
 
