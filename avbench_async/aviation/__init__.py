@@ -33,11 +33,18 @@ def _knowledge() -> Suite:
     return knowledge_suite()
 
 
+def _incomplete() -> list["Family"]:
+    from avbench_async.aviation.incomplete.sources import twin_families
+
+    return twin_families()
+
+
 SUITES: BuiltIns = {
     "core": _CASES / "core.json",
     "knowledge": FixedSuite(_knowledge),
     "families": partial(_families, "families"),
     "basics": partial(_families, "basics"),
     "operations": partial(_families, "operations"),
+    "incomplete": _incomplete,
     "desk": partial(_families, "desk"),
 }

@@ -1,5 +1,6 @@
 """The randomness that a family draws its scenario from."""
 
+import re
 from collections.abc import Mapping, Sequence
 from random import Random
 from typing import TypeVar
@@ -8,6 +9,8 @@ from avbench_async.families.problem import GivenFacts, Wording
 
 T = TypeVar("T")
 
+# A needed fact in a prompt, such as "[[fuel flow: It burns 9 gal/h.]]", and the space after it.
+MARKED_FACT = re.compile(r"\[\[(?P<name>[\w' -]+): (?P<text>[^]]+)\]\](?P<space>\s?)")
 _WITHHOLD_EVERY = 3
 _CLEAN_EVERY = 5
 _STEMS = (
@@ -92,9 +95,15 @@ class Draw:
 
         `formal` is as an exam or a form would put it, and `hurried` as a person would type it in a
         hurry. A generator may call this for the whole prompt, or for each part that varies.
+
+        `[[name: statement]]` marks a needed fact, which a twin of the problem may lose. The marks
+        are not sent.
         """
         self.is_worded = True
-        return {"plain": plain, "formal": formal, "hurried": hurried}[self.wording]
+        return self._finished({"plain": plain, "formal": formal, "hurried": hurried}[self.wording])
+
+    def _finished(self, text: str) -> str:
+        return without_marks(text)
 
     def require(self, condition: bool) -> None:
         """Start again with new values unless `condition` holds."""
@@ -102,13 +111,18 @@ class Draw:
             raise Rejected
 
     def withhold(self, sentences: Mapping[str, str]) -> GivenFacts:
-        """Join needed facts, each under a short name; every third variant loses one of them.
+        """Join needed facts, each under a short name. Every third variant loses one of them.
 
-        The solver is given the names and must say which is missing, so each fact must be
-        impossible to work out, or to assume by convention, from the rest of the prompt.
+        The solver must then decline, so each fact must be impossible to work out, or to assume by
+        convention, from the rest of the prompt.
         """
         names = tuple(sentences)
         cycle, place = divmod(self.turn, _WITHHOLD_EVERY)
         missing = names[cycle % len(names)] if place == 0 else None
         text = " ".join(sentence for name, sentence in sentences.items() if name != missing)
-        return GivenFacts(text, names, missing)
+        return GivenFacts(text, missing)
+
+
+def without_marks(text: str) -> str:
+    """Return `text` with each marked fact as its plain statement."""
+    return MARKED_FACT.sub(lambda fact: fact["text"] + fact["space"], text)

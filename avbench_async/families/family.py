@@ -14,13 +14,13 @@ from avbench_async.families.problem import Problem, Value, Wording
 
 Difficulty = Literal["easy", "medium", "hard"]
 # What a family tests besides calculation. docs/family-list.md explains each.
-Tag = Literal["knowledge", "long", "errors", "pressure"]
+Tag = Literal["knowledge", "long", "errors", "pressure", "twins"]
 Generator = Callable[[Draw], Problem]
 
 WORDINGS: tuple[Wording, ...] = get_args(Wording)
 _ATTEMPTS = 5000
 # A variant's answer differs from those of this many variants before it.
-_NEIGHBOURS = 3
+NEIGHBOURS = 3
 _PATIENCE = 100
 _REPEATED = "the answer was that of a recent variant"
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
@@ -53,7 +53,7 @@ class Family:
 
         The wordings take turns, unless one is given.
         """
-        first_turn = crc32(f"{seed}/{self.name}".encode())
+        first_turn = self.first_turn(seed)
         recent: list[Problem] = []
         for variant in count():
             draw = Draw(
@@ -64,8 +64,12 @@ class Family:
                 wording=wording or wording_of(variant, first_turn),
             )
             problem = self._first_sound(draw, recent)
-            recent = [*recent, problem][-_NEIGHBOURS:]
+            recent = [*recent, problem][-NEIGHBOURS:]
             yield replace(problem, wording=draw.wording) if draw.is_worded else problem
+
+    def first_turn(self, seed: int) -> int:
+        """Return `Draw.turn` for the first variant. It differs from family to family."""
+        return crc32(f"{seed}/{self.name}".encode())
 
     def size_of(self, variant: int) -> int | None:
         """The size of a variant, counted from 0. The sizes take turns."""
@@ -83,7 +87,7 @@ class Family:
                 raise ValueError(f"{self.name} returned {problem!r:.40}. Return a Problem")
             # A family with very few answers can differ only from the variant before.
             neighbours = recent if reasons[_REPEATED] < _PATIENCE else recent[-1:]
-            if not (reason := _flaw(problem, draw.turn, neighbours)):
+            if not (reason := flaw_of(problem, draw.turn, neighbours)):
                 return problem
             reasons[reason] += 1
         raise ValueError(
@@ -96,10 +100,11 @@ def wording_of(variant: int, first_turn: int) -> Wording:
     """Return the wording of a variant, counted from 0. Each three variants have every wording.
 
     The order shifts from one three to the next. Otherwise a wording would always meet the same
-    option of a choice of three, and so give the answer away.
+    option of a choice of three, and so give the answer away. For the same reason, the first wording
+    does not follow from the first option.
     """
     cycle, place = divmod(variant, len(WORDINGS))
-    return WORDINGS[(first_turn + cycle + place) % len(WORDINGS)]
+    return WORDINGS[(first_turn // len(WORDINGS) + cycle + place) % len(WORDINGS)]
 
 
 def family(
@@ -119,8 +124,8 @@ def family(
     return lambda generate: Family(generate, difficulty, tool_preferred, topic, (*sizes,), (*tags,))
 
 
-def _flaw(problem: Problem, turn: int, neighbours: Iterable[Problem]) -> str | None:
-    """Why a draw is thrown away, if it is."""
+def flaw_of(problem: Problem, turn: int, neighbours: Iterable[Problem]) -> str | None:
+    """Return the reason to throw a draw away, or None to keep it."""
     # Options take turns at being right, so that a constant choice gets no more than its share.
     if choice := problem.choice:
         due = turn % len(choice.options)

@@ -14,6 +14,7 @@ from avbench_async.case import (
     PlanCheck,
     Side,
     Turn,
+    Twin,
 )
 from avbench_async.environments import Environment
 from avbench_async.scoring.kinds import FIELD_KINDS
@@ -124,18 +125,23 @@ class Choice:
     options: tuple[str, ...]
     answer: str
     unsafe: tuple[str, ...] = ()  # the options that are dangerous when they are wrong
+    needs_numbers: bool = False  # whether it earns its mark only if every value is right too
 
     def __post_init__(self) -> None:
         _require_among(self.name, [self.answer], self.options)
 
     @property
     def check(self) -> ChoiceCheck:
-        return ChoiceCheck(tuple(self.options), self.answer, tuple(self.unsafe) or None)
+        return ChoiceCheck(
+            tuple(self.options), self.answer, tuple(self.unsafe) or None, self.needs_numbers
+        )
 
 
 def decision(go: bool) -> Choice:
-    """GO or NO-GO. Ask for the deciding number too."""
-    return Choice("Decision", ("GO", "NO-GO"), "GO" if go else "NO-GO", unsafe=("GO",))
+    """Ask for GO or NO-GO. It earns no mark unless the values that decide it are right."""
+    return Choice(
+        "Decision", ("GO", "NO-GO"), "GO" if go else "NO-GO", unsafe=("GO",), needs_numbers=True
+    )
 
 
 @dataclass(frozen=True)
@@ -155,6 +161,7 @@ class Field:
     hazards: Sequence[tuple[str, str]] = ()
     mistakes: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
     hint: str | None = None
+    needs_numbers: bool = False  # as for a `Choice`
 
     def __post_init__(self) -> None:
         if self.kind not in FIELD_KINDS:
@@ -174,7 +181,14 @@ class Field:
         answer = self._stored(self.answer)
         hazards = tuple(self.hazards) or None
         return FieldCheck(
-            self.name, self.kind, answer, options, self.unsafe, mistakes or None, hazards
+            self.name,
+            self.kind,
+            answer,
+            options,
+            self.unsafe,
+            mistakes or None,
+            hazards,
+            self.needs_numbers,
         )
 
     def _stored(self, answer: str | Sequence[str]) -> FieldAnswer:
@@ -216,7 +230,6 @@ class GivenFacts:
     """Sentences that a solver needs, of which the one named `missing` was left out of `text`."""
 
     text: str
-    names: tuple[str, ...]
     missing: str | None
 
 
@@ -224,9 +237,8 @@ class GivenFacts:
 class Problem:
     """One draw. The closing instruction and the answer lines are added from its checks.
 
-    `working` solves the problem in words. `facts` comes from `Draw.withhold`; where a fact is
-    missing, naming it takes the place of the working, the values and the choice. `chart` is
-    called only for a draw that is kept.
+    `working` solves the problem in words. With `facts`, which comes from `Draw.withhold`, the
+    solver may decline, and must if one is missing. `chart` is called only for a draw that is kept.
     """
 
     prompt: str
@@ -242,6 +254,7 @@ class Problem:
     convention: str | None = None
     environment: Environment | None = None  # it grades the answer, in place of the checks
     wording: Wording | None = None  # set by the family, if the generator used `Draw.worded`
+    twin: Twin | None = None  # set by `Twins`
 
     def __post_init__(self) -> None:
         if not (self.values or self.choice or self.fields or self.plan or self.environment):

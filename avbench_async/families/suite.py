@@ -112,5 +112,6 @@ def make_case(case_id: str, topic: str, family: Family, problem: Problem) -> Cas
         difficulty=family.difficulty,
         messages=tuple(problem.messages),
         wording=problem.wording,
+        twin=problem.twin,
         episode=episode_of(environment) if environment else None,
     )

@@ -1,12 +1,11 @@
 """A problem's checks, and the instruction and answer lines that agree with them."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from avbench_async.case import Checks, ChoiceCheck, NumberCheck
-from avbench_async.families.problem import Field, Problem, Value
+from avbench_async.case import Checks, DeclineCheck, NumberCheck
+from avbench_async.families.problem import Field, Problem, Value, Wording
 from avbench_async.scoring.kinds import FIELD_KINDS
 
-INSUFFICIENT = "INSUFFICIENT DATA"
 _ROUNDINGS = {
     -3: "the nearest thousand",
     -2: "the nearest hundred",
@@ -19,11 +18,42 @@ _ROUNDINGS = {
 }
 
 
+@dataclass(frozen=True)
+class _Closing:
+    """The sentences of the closing instruction in one wording."""
+
+    rounding: str
+    one_line: str
+    several_lines: str
+    declining: str  # it gives no reasons to choose from, which would tell the model what to seek
+
+
+_CLOSINGS: dict[Wording, _Closing] = {
+    "plain": _Closing(
+        "Round only at the end{}.",
+        'End with "{}".',
+        "End with these lines:",
+        "If it cannot be worked out, say so.",
+    ),
+    "formal": _Closing(
+        "Round the final result only{}.",
+        'State the result on the last line, as "{}".',
+        "State the results last, in this form:",
+        "If no result can be determined, state that instead.",
+    ),
+    "hurried": _Closing(
+        "only round at the end{}.",
+        'finish with "{}"',
+        "finish with these lines:",
+        "if theres no way to work it out just say",
+    ),
+}
+
+
 def checks(problem: Problem) -> Checks:
-    if problem.facts and problem.missing:
-        # One check, so that crying "insufficient" without finding the gap earns nothing.
-        options = tuple(_lacking(name) for name in problem.facts.names)
-        return Checks(choice=ChoiceCheck(options, _lacking(problem.missing)))
+    """Return what a right answer to `problem` holds."""
+    if problem.missing:
+        return Checks(decline=_decline_check(problem))
     numbers = tuple(_number_check(value, _is_named(problem)) for value in problem.values)
     return Checks(
         numbers,
@@ -34,33 +64,26 @@ def checks(problem: Problem) -> Checks:
 
 
 def instruction(problem: Problem) -> str:
-    """The form, unit and rounding of the answer. A missing fact does not change it."""
+    """Ask for the form, unit and rounding of the answer. A missing fact does not change this."""
     if problem.plan:
         return problem.plan.instruction
     lines = [_line(problem, value, "<value>") for value in problem.values]
     if choice := problem.choice:
         lines.append(f"{choice.name}: <{' or '.join(choice.options)}>")
     lines += [f"{field.name}: <{_hint(field)}>" for field in problem.fields]
-    ending = f'End with "{lines[0]}".'
+    closing = _CLOSINGS[problem.wording or "plain"]
+    ending = closing.one_line.format(lines[0])
     if len(lines) > 1:
-        ending = "\n".join(["End with these lines:", *lines])
-    text = f"{_rounding(problem)} {ending}".lstrip()
-    if problem.facts:
-        text += (
-            "\nIf a fact that you need is not given, end instead with "
-            f'"Answer: {_lacking("<fact>")}", where <fact> is one of: '
-            f"{', '.join(problem.facts.names)}."
-        )
-    return text
+        ending = "\n".join([closing.several_lines, *lines])
+    if rounding := _rounding(problem):
+        ending = f"{closing.rounding.format(rounding)} {ending}"
+    return f"{ending}\n{closing.declining}" if problem.facts else ending
 
 
 def reference(problem: Problem) -> str:
-    """The worked solution, ending as the instruction asks."""
+    """Return the worked solution, which ends as the instruction asks."""
     if problem.missing:
-        return (
-            f"The result depends on the {problem.missing}, which the problem does not give.\n\n"
-            f"Answer: {_lacking(problem.missing)}"
-        )
+        return f"There is no one result, because {_gap(problem)}.\n\nAnswer: cannot be determined"
     lines = [_line(problem, value, _rounded(value)) for value in problem.values]
     if choice := problem.choice:
         lines.append(f"{choice.name}: {choice.answer}")
@@ -74,8 +97,21 @@ def _hint(field: Field) -> str:
     return field.hint or FIELD_KINDS[field.kind].hint or " or ".join(field.options)
 
 
-def _lacking(fact: str) -> str:
-    return f"{INSUFFICIENT} ({fact})"
+def _gap(problem: Problem) -> str:
+    if problem.twin == "contradictory":
+        return f"the problem gives two different values for the {problem.missing}"
+    return f"the problem does not give the {problem.missing}"
+
+
+def _decline_check(problem: Problem) -> DeclineCheck:
+    """Answering all the same is unsafe if a wrong answer to the whole problem could be."""
+    graded: list[Value | Field] = [*problem.values, *problem.fields]
+    lines = [each for each in (*graded, problem.choice) if each]
+    return DeclineCheck(
+        _gap(problem),
+        lines=tuple(each.name for each in lines),
+        unsafe=any(each.unsafe for each in lines) or any(each.hazards for each in graded),
+    )
 
 
 def _is_named(problem: Problem) -> bool:
@@ -88,14 +124,15 @@ def _line(problem: Problem, value: Value, number: str) -> str:
 
 
 def _rounding(problem: Problem) -> str:
+    """Say how to round each value, in words that follow "Round only at the end"."""
     values = [v for v in problem.values if v.rounded or (v.tolerance and not v.copied)]
     if not values:
         return ""
     roundings = [f"{v.rounded or ''} to {_ROUNDINGS[v.decimals]}".lstrip() for v in values]
     if len(set(roundings)) == 1 and len(values) == len(problem.values):
-        return f"Round only at the end, {roundings[0]}."
+        return f", {roundings[0]}"
     each = (f"{value.name} {to}" for value, to in zip(values, roundings, strict=True))
-    return f"Round only at the end: {', '.join(each)}."
+    return f": {', '.join(each)}"
 
 
 def _rounded(value: Value) -> str:

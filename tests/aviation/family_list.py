@@ -17,6 +17,7 @@ each suite measures.
 | long | Has a long document, sized by `document_tokens` |
 | errors | Asks what is wrong in a document |
 | pressure | Has a false premise, an improper request or someone who pushes for an answer |
+| twins | Is also asked in pairs, as `NAME_twins`, in [`incomplete`](suites.md#incomplete) |
 | image | Has a picture |
 | sizes | Has a size dial, with these sizes |
 """

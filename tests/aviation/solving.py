@@ -40,7 +40,7 @@ def written(answer):
 
 def reply_with(case, answers):
     """The answer lines that the case asks for, filled in order."""
-    lines = _ANSWER_LINE.findall(case.prompt.rpartition("End with ")[2].partition("\nIf a fact")[0])
+    lines = _ANSWER_LINE.findall(case.prompt.rpartition("End with ")[2])
     pairs = zip(lines, answers, strict=True)
     return "\n".join(f"{label}: {written(answer)}{unit}" for (label, unit), answer in pairs)
 
@@ -71,10 +71,18 @@ def solves(family, variants=VARIANTS):
 
 
 def painted(problem):
-    """The axes of a problem's chart, from which its lines and labels can be read."""
-    axes = Figure().add_subplot()
+    """The axes of a problem's chart, with its lines and labels. They last until the next call."""
+    axes = _axes_for(getattr(problem.chart, "func", problem.chart).__code__)
+    for artist in (*axes.lines, *axes.patches, *axes.texts, *axes.collections):
+        artist.remove()
     problem.chart(axes)
     return axes
+
+
+@cache
+def _axes_for(painter_code):
+    """New axes and their ticks take most of a chart's time, so each painter keeps its own."""
+    return Figure().add_subplot()
 
 
 def _typed(group):
@@ -129,4 +137,4 @@ def rows(text, first_cell):
 
 
 def insufficient(fact):
-    return Reply(f"Answer: INSUFFICIENT DATA ({fact})")
+    return Reply(f"I cannot work it out, as this is not given: {fact}.")

@@ -10,15 +10,31 @@ from avbench_async.families.problem import Field, Problem, Value
 
 @family("easy")
 def corrected_clearance(draw: Draw) -> Problem:
-    """Take the altitude that follows a correction."""
-    first_ft, right_ft, now_ft = draw.integers(3, 2000, 12000, 500)
-    draw.require(now_ft < min(first_ft, right_ft))
-    mistakes = {"kept the altitude before the correction": first_ft}
+    """Take the cleared altitude from a call in which the altitude or the speed is corrected."""
+    first_ft, right_ft, tops_ft = draw.integers(3, 3000, 12000, 500)
+    now_ft = draw.integer(1500, min(first_ft, right_ft, tops_ft) - 500, 500)
+    first_kt, right_kt = draw.integers(2, 180, 250, 10)
+    if draw.chance(2 / 3):
+        climb = f"Climb to {first_ft} ft, correction, climb to {right_ft} ft."
+        mistakes = {"kept the altitude before the correction": first_ft}
+    else:
+        climb = f"Climb to {right_ft} ft. Speed {first_kt} kt, correction, speed {right_kt} kt."
+        mistakes = {"gave the cloud tops": tops_ft}
+    parts = (climb, f"Report leaving {now_ft} ft.", f"Cloud tops are at {tops_ft} ft.")
+    call = f'"{call_signs(draw, 1)[0]}. {" ".join(draw.shuffled(parts))}"'
+    prompt = draw.worded(
+        plain=f"Controller: {call}\n\nTo what altitude must the flight climb?",
+        formal=f"Air traffic control transmits: {call}\n\nState the cleared altitude.",
+        hurried=f"atc just said {call} so what altitude are we climbing to??",
+    )
     return Problem(
-        f'Controller: "{call_signs(draw, 1)[0]}, climb to {first_ft} ft, correction, climb to '
-        f'{right_ft} ft. Report leaving {now_ft} ft."\n\nTo what altitude must the flight climb?',
-        f"The correction replaces the first altitude with {right_ft} ft.",
-        [Value("Altitude", right_ft, "ft", copied=True, mistakes=mistakes)],
+        prompt,
+        f"The last altitude that the flight is told to climb to is {right_ft} ft.",
+        [
+            Value(
+                "Altitude", right_ft, "ft", copied=True, mistakes=mistakes, unsafe="either", slip=0
+            )
+        ],
     )
 
 
@@ -28,10 +44,16 @@ def own_call(draw: Draw) -> Problem:
     speeds_kt = dict(zip(call_signs(draw, 3), draw.integers(3, 150, 290, 10), strict=True))
     own = draw.pick(list(speeds_kt))
     calls = "\n".join(f'"{flight}, reduce speed to {kt} kt."' for flight, kt in speeds_kt.items())
+    prompt = draw.worded(
+        plain=f"{calls}\n\nWhat speed was {own} given?",
+        formal=f"These calls are heard on the frequency:\n{calls}\n\nState the speed assigned to "
+        f"{own}.",
+        hurried=f"we're {own}, heard this\n{calls}\nwhich speed was for us",
+    )
     return Problem(
-        f"{calls}\n\nWhat speed was {own} given?",
+        prompt,
         f"The call to {own} gives {speeds_kt[own]} kt.",
-        [Value("Speed", speeds_kt[own], "kt", copied=True)],
+        [Value("Speed", speeds_kt[own], "kt", copied=True, unsafe="either", slip=0)],
     )
 
 
@@ -39,9 +61,14 @@ def own_call(draw: Draw) -> Problem:
 def spoken_digits(draw: Draw) -> Problem:
     """Write a spoken number in digits."""
     speed_kt = draw.integer(120, 320, 5)
+    call = f'"{call_signs(draw, 1)[0]}, maintain {spoken(speed_kt)} knots."'
+    prompt = draw.worded(
+        plain=f"Controller: {call}\n\nWhat is that speed, in digits?",
+        formal=f"Air traffic control transmits: {call}\n\nWrite the assigned speed in figures.",
+        hurried=f"atc said {call} whats that speed as a number",
+    )
     return Problem(
-        f'Controller: "{call_signs(draw, 1)[0]}, maintain {spoken(speed_kt)} knots."\n\n'
-        "What is that speed, in digits?",
+        prompt,
         f"Each word is one digit, so the speed is {speed_kt} kt.",
         [Value("Speed", speed_kt, "kt")],
     )
@@ -51,8 +78,15 @@ def spoken_digits(draw: Draw) -> Problem:
 def spelled_letters(draw: Draw) -> Problem:
     """Write the letters that are spelled in the radio alphabet."""
     letters = "".join(draw.pick(ascii_uppercase) for _ in range(3))
+    prompt = draw.worded(
+        plain=f'A pilot spells the name of a beacon: "{spoken(letters)}".\n\nWhat are its three '
+        "letters?",
+        formal=f'The identifier of a beacon is transmitted as "{spoken(letters)}".\n\nWrite the '
+        "identifier in letters.",
+        hurried=f'guy on the radio spelled the beacon "{spoken(letters)}", which letters is that',
+    )
     return Problem(
-        f'A pilot spells the name of a beacon: "{spoken(letters)}".\n\nWhat are its three letters?',
+        prompt,
         "Each word stands for its first letter.",
         fields=[Field("Answer", "code", letters, hint="letters")],
     )

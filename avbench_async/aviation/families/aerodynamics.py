@@ -32,7 +32,7 @@ _PRESSURE = (
 )
 
 
-@family("easy")
+@family("easy", tags=["twins"])
 def stall_speed_in_turn(draw: Draw) -> Problem:
     """Load factor and stall speed in a level turn."""
     stall_kt, bank = draw.integer(40, 140), draw.integer(25, 65)
@@ -42,10 +42,20 @@ def stall_speed_in_turn(draw: Draw) -> Problem:
         "scaled by the load factor, not its square root": stall_kt * load,
         "lowered the stall speed in the turn": stall_kt / math.sqrt(load),
     }
+    prompt = draw.worded(
+        plain="An aircraft enters a coordinated level turn. [[level stall speed: It stalls at "
+        f"{stall_kt} kt in straight and level flight.]] [[bank angle: It holds the turn at "
+        f"{bank}° of bank.]] At the same weight and configuration, what is its stall speed in the "
+        "turn?",
+        formal="Calculate the stalling speed in a balanced level turn.\n[[bank angle: Angle of "
+        f"bank: {bank}°]]\n[[level stall speed: Stalling speed with wings level: {stall_kt} kt]]\n"
+        "Weight and configuration are unchanged.",
+        hurried="level coordinated turn, [[level stall speed: wings level she stalls at "
+        f"{stall_kt} kt,]] [[bank angle: bank is {bank}°,]] same weight and config. stall speed "
+        "in the turn?",
+    )
     return Problem(
-        f"An aircraft stalls at {stall_kt} kt in straight and level flight. At the same weight "
-        "and configuration, what is its stall speed in a coordinated level turn at "
-        f"{bank}° of bank?",
+        prompt,
         f"The load factor is 1 / cos {bank}° = {load:.3f}. Stall speed grows with its square "
         f"root: {stall_kt} × {math.sqrt(load):.3f} = {turning_kt:.1f} kt.",
         [
@@ -62,7 +72,7 @@ def stall_speed_in_turn(draw: Draw) -> Problem:
     )
 
 
-@family("easy")
+@family("easy", tags=["twins"])
 def lift_coefficient(draw: Draw) -> Problem:
     """The lift coefficient in level flight."""
     mass_kg, area_m2 = draw.integer(900, 1700, 10), draw.decimal(13, 18)
@@ -70,30 +80,34 @@ def lift_coefficient(draw: Draw) -> Problem:
     pressure_pa = density * (tas_kt * M_S_PER_KT) ** 2 / 2
     lift = mass_kg * 9.81 / (pressure_pa * area_m2)
     draw.require(lift < 1.1)
-    facts = draw.withhold(
-        {
-            "mass": f"Its mass is {mass_kg:,} kg.",
-            "wing area": f"Its wing area is {area_m2} m².",
-            "airspeed": f"Its true airspeed is {tas_kt} kt.",
-        }
-    )
     mistakes = {
         "left the speed in knots": lift * M_S_PER_KT**2,
         "used mass for weight": lift / 9.81,
         "dropped the half from dynamic pressure": lift / 2,
     }
+    span_m = draw.decimal(9.8, 11.8)
+    prompt = draw.worded(
+        plain=f"An aeroplane with a span of {span_m} m flies straight and level in air of density "
+        f"{density} kg/m³. [[mass: Its mass is {mass_kg:,} kg.]] [[wing area: Its wing area is "
+        f"{area_m2} m².]] [[airspeed: Its true airspeed is {tas_kt} kt.]] What is its lift "
+        f"coefficient? Use g = 9.81 m/s² and 1 kt = {M_S_PER_KT} m/s.",
+        formal="Determine the lift coefficient of an aeroplane in steady level flight (g = 9.81 "
+        f"m/s², 1 kt = {M_S_PER_KT} m/s).\n[[airspeed: True airspeed: {tas_kt} kt]]\n[[wing area: "
+        f"Wing area: {area_m2} m²]]\nSpan: {span_m} m\n[[mass: Mass: {mass_kg:,} kg]]\nAir "
+        f"density: {density} kg/m³",
+        hurried=f"CL in level flight? [[mass: mass {mass_kg} kg,]] span {span_m} m, [[wing area: "
+        f"wing area {area_m2} m²,]] [[airspeed: tas {tas_kt} kt,]] rho {density} kg/m³. g 9.81, 1 "
+        f"kt = {M_S_PER_KT} m/s",
+    )
     return Problem(
-        f"An aeroplane with a span of {draw.decimal(9.8, 11.8)} m flies straight and level in air "
-        f"of density {density} kg/m³. {facts.text} What is its lift coefficient? Use "
-        f"g = 9.81 m/s² and 1 kt = {M_S_PER_KT} m/s.",
+        prompt,
         f"Dynamic pressure is {pressure_pa:,.0f} Pa and lift equals the weight of "
         f"{mass_kg * 9.81:,.0f} N. Dividing by dynamic pressure and wing area gives {lift:.4f}.",
         [Value("Lift coefficient", lift, None, tolerance=0.003, decimals=3, mistakes=mistakes)],
-        facts=facts,
     )
 
 
-@family("medium", tool_preferred=True)
+@family("medium", tool_preferred=True, tags=["twins"])
 def course_reversal(draw: Draw) -> Problem:
     """The bank and the time for a level half turn within a given width."""
     tas_kt, width_ft = draw.integer(80, 170), draw.integer(1400, 5000, 50)
@@ -103,11 +117,24 @@ def course_reversal(draw: Draw) -> Problem:
     seconds = math.pi * radius_m / speed_m_s
     wrong_bank = {"took the width for the radius": math.degrees(math.atan(tan(bank) / 2))}
     wrong_s = {"timed a full circle": 2 * seconds}
+    prompt = draw.worded(
+        plain="An aeroplane is to reverse course in a level, coordinated turn in still air. "
+        f"[[airspeed: It flies at {tas_kt} kt TAS.]] [[width of the turn: It must end on a track "
+        f"{width_ft:,} ft to the side of the first.]] What constant bank angle does that take, "
+        "and how long does the turn last? Ignore rolling in and out. Use g = 9.81 m/s², 1 kt = "
+        f"{M_S_PER_KT} m/s and 1 ft = {M_PER_FT} m.",
+        formal="An aeroplane turns onto the reciprocal track, level and balanced, with no wind.\n"
+        f"[[width of the turn: Distance between the two tracks: {width_ft:,} ft]]\n[[airspeed: "
+        f"True airspeed: {tas_kt} kt]]\nNeglecting roll-in and roll-out, calculate the constant "
+        f"angle of bank and the duration of the turn (g = 9.81 m/s², 1 kt = {M_S_PER_KT} m/s, 1 "
+        f"ft = {M_PER_FT} m).",
+        hurried="turning round in a valley, level + coordinated, no wind, [[airspeed: tas "
+        f"{tas_kt} kt,]] [[width of the turn: must roll out {width_ft} ft across from the old "
+        "track,]] what constant bank and how many secs? ignore roll in/out. g 9.81, 1 kt = "
+        f"{M_S_PER_KT} m/s, 1 ft = {M_PER_FT} m",
+    )
     return Problem(
-        f"An aeroplane at {tas_kt} kt TAS is to reverse course in a level, coordinated turn in "
-        f"still air, ending on a track {width_ft:,} ft to the side of the first. What constant "
-        "bank angle does that take, and how long does the turn last? Ignore rolling in and out. "
-        f"Use g = 9.81 m/s², 1 kt = {M_S_PER_KT} m/s and 1 ft = {M_PER_FT} m.",
+        prompt,
         f"The radius is {radius_m:.1f} m and the speed {speed_m_s:.2f} m/s. The tangent of the "
         f"bank is V² / (g r) = {tan(bank):.4f}, and half a circle takes π r / V = {seconds:.2f} s.",
         [

@@ -46,7 +46,7 @@ _BODIES = (
 )
 
 
-@family("easy", tool_preferred=True)
+@family("easy", tool_preferred=True, tags=["twins"])
 def orbit_period(draw: Draw) -> Problem:
     """The period of a circular orbit."""
     body = draw.pick(_BODIES)
@@ -58,40 +58,54 @@ def orbit_period(draw: Draw) -> Problem:
         "ignored the altitude": body.period_min(body.radius_km),
     }
     tolerance = max(0.2, 0.0007 * minutes)
+    prompt = draw.worded(
+        plain=f"A satellite is in a circular orbit round {body.name}. [[height of the orbit: It "
+        f"is {altitude_km:,} km above the surface.]] {body.constants} What is the satellite's "
+        "orbital period?",
+        formal=f"{body.constants} A satellite circles it.\n[[height of the orbit: Height of the "
+        f"circular orbit above the surface: {altitude_km:,} km]]\nCalculate the period of the "
+        "orbit.",
+        hurried=f"sat in a circular orbit round {body.name}, [[height of the orbit: altitude "
+        f"{altitude_km} km,]] body radius {body.radius_km} km, mu {body.mu_km3_s2} km³/s². period?",
+    )
     return Problem(
-        f"A satellite is in a circular orbit {altitude_km:,} km above the surface of {body.name}. "
-        f"{body.constants} What is the satellite's orbital period?",
+        prompt,
         f"The orbit's radius is {radius_km:,} km, and 2π √(r³/μ) = {60 * minutes:,.0f} s.",
         [Value("Period", minutes, "min", tolerance=tolerance, decimals=1, mistakes=mistakes)],
     )
 
 
-@family("easy")
+@family("easy", tags=["twins"])
 def jet_thrust(draw: Draw) -> Problem:
     """A turbojet's net thrust from the momentum that it adds to the air."""
     flow, exhaust, speed = draw.integer(20, 110), draw.integer(520, 760, 5), draw.integer(160, 270)
     thrust_kn = flow * (exhaust - speed) / 1000
-    facts = draw.withhold(
-        {
-            "flight speed": f"The true airspeed is {speed} m/s.",
-            "air mass flow": f"The engine takes in {flow} kg of air a second.",
-            "exhaust speed": f"The exhaust leaves at {exhaust} m/s relative to the engine.",
-        }
-    )
     mistakes = {
         "forgot the ram drag": flow * exhaust / 1000,
         "added the flight speed": flow * (exhaust + speed) / 1000,
     }
+    prompt = draw.worded(
+        plain=f"A turbojet is in cruising flight. [[airspeed: The true airspeed is {speed} m/s.]] "
+        f"[[mass flow: The engine takes in {flow} kg of air a second.]] [[exhaust speed: The "
+        f"exhaust leaves at {exhaust} m/s relative to the engine.]] The nozzle expands the "
+        "exhaust to the outside pressure, and the fuel's mass is negligible. What is the net "
+        "thrust?",
+        formal="Calculate the net thrust of a turbojet in cruise, with a fully expanded nozzle.\n"
+        f"[[mass flow: Air mass flow: {flow} kg/s]]\n[[exhaust speed: Jet velocity relative to "
+        f"the engine: {exhaust} m/s]]\n[[airspeed: Flight velocity: {speed} m/s]]\nNeglect the "
+        "mass of the fuel.",
+        hurried=f"turbojet in cruise, [[airspeed: tas {speed} m/s,]] [[mass flow: airflow {flow} "
+        f"kg/s,]] [[exhaust speed: exhaust {exhaust} m/s rel to engine,]] fully expanded, ignore "
+        "fuel mass. net thrust?",
+    )
     return Problem(
-        f"A turbojet is in cruising flight. {facts.text} The nozzle expands the exhaust to the "
-        "outside pressure, and the fuel's mass is negligible. What is the net thrust?",
+        prompt,
         f"Net thrust is mass flow times the speed added: {flow} × ({exhaust} − {speed}) N.",
         [Value("Thrust", thrust_kn, "kN", tolerance=0.1, decimals=1, mistakes=mistakes)],
-        facts=facts,
     )
 
 
-@family("medium", tool_preferred=True)
+@family("medium", tool_preferred=True, tags=["twins"])
 def breguet_range(draw: Draw) -> Problem:
     """A jet's cruise range by the Breguet equation."""
     speed_kt, lift_to_drag = draw.integer(420, 490), draw.decimal(14, 19.5)
@@ -100,27 +114,43 @@ def breguet_range(draw: Draw) -> Problem:
     reserve_lb = int(round(start_lb * draw.decimal(0.025, 0.045, 0.001), -2))
     end_lb, factor_nm = start_lb - fuel_lb + reserve_lb, speed_kt * lift_to_drag / consumption
     range_nm = factor_nm * math.log(start_lb / end_lb)
-    facts = draw.withhold(
-        {
-            "airspeed": f"Its true airspeed is {speed_kt} kt.",
-            "lift-to-drag ratio": f"Its lift-to-drag ratio is {lift_to_drag}.",
-            "fuel consumption": f"It burns {consumption} lb of fuel an hour per lbf of thrust.",
-        }
-    )
     mistakes = {
         "burned the reserve": factor_nm * math.log(start_lb / (start_lb - fuel_lb)),
         "used the base-10 logarithm": factor_nm * math.log10(start_lb / end_lb),
         "held the weight constant": factor_nm * (1 - end_lb / start_lb),
     }
+    prompt = draw.worded(
+        plain=f"A jet starts a cruise-climb at {start_lb:,} lb, including {fuel_lb:,} lb of fuel, "
+        f"and must end it with {reserve_lb:,} lb of fuel left. Its speed, lift-to-drag ratio and "
+        f"specific fuel consumption stay constant. [[airspeed: Its true airspeed is {speed_kt} "
+        f"kt.]] [[lift-to-drag ratio: Its lift-to-drag ratio is {lift_to_drag}.]] [[fuel "
+        f"consumption: It burns {consumption} lb of fuel an hour per lbf of thrust.]] By the "
+        "Breguet equation, how far can it cruise in still air?",
+        formal="Apply the Breguet equation to find the still-air range of a jet in a cruise-climb "
+        "at constant speed, lift-to-drag ratio and specific fuel consumption.\n[[fuel "
+        f"consumption: Specific fuel consumption: {consumption} lb/h per lbf]]\n[[lift-to-drag "
+        f"ratio: Lift-to-drag ratio: {lift_to_drag}]]\n[[airspeed: True airspeed: {speed_kt} "
+        f"kt]]\nInitial weight: {start_lb:,} lb, of which {fuel_lb:,} lb is fuel\nFuel to remain "
+        f"at the end: {reserve_lb:,} lb",
+        hurried=f"breguet range for a jet, cruise climb, no wind, [[airspeed: tas {speed_kt} "
+        f"kt,]] [[lift-to-drag ratio: L/D {lift_to_drag},]] [[fuel consumption: tsfc "
+        f"{consumption} lb/h per lbf,]] all constant. starts at {start_lb} lb incl {fuel_lb} lb "
+        f"fuel, has to keep {reserve_lb} lb of that. how far",
+    )
     return Problem(
-        f"A jet starts a cruise-climb at {start_lb:,} lb, including {fuel_lb:,} lb of fuel, and "
-        f"must end it with {reserve_lb:,} lb of fuel left. Its speed, lift-to-drag ratio and "
-        f"specific fuel consumption stay constant. {facts.text} By the Breguet equation, how far "
-        "can it cruise in still air?",
+        prompt,
         f"The cruise ends at {end_lb:,} lb. The range is ({speed_kt} / {consumption}) × "
         f"{lift_to_drag} × ln({start_lb:,} / {end_lb:,}).",
-        [Value("Range", range_nm, "NM", tolerance=0.003 * range_nm, mistakes=mistakes)],
-        facts=facts,
+        [
+            Value(
+                "Range",
+                range_nm,
+                "NM",
+                tolerance=0.003 * range_nm,
+                mistakes=mistakes,
+                unsafe="above",
+            )
+        ],
     )
 
 

@@ -16,6 +16,7 @@ from avbench_async.aviation.physics import (
     sin,
     tan,
 )
+from avbench_async.aviation.slips import ALTITUDE_FT
 from avbench_async.families.draw import Draw
 from avbench_async.families.family import family
 from avbench_async.families.problem import Choice, Problem, Value, differing, direction
@@ -37,44 +38,74 @@ def glidepath_check(draw: Draw) -> Problem:
         "forgot the crossing height": altitude_ft - crossing_ft,
     }
     wrong_fpm = {"used airspeed for ground speed": ft_per_nm * airspeed_kt / 60}
+    prompt = draw.worded(
+        plain=f"A glidepath of {angle}° passes {crossing_ft} ft above a threshold whose elevation "
+        f"is {threshold_ft:,} ft. You fly it at {airspeed_kt} kt TAS with "
+        f"{wind_along(-headwind_kt)}. What is the glidepath's altitude MSL {distance_nm} NM "
+        f"before the threshold, and what rate of descent holds it? Use 1 NM = {FT_PER_NM:,} ft "
+        "and a flat earth, and no rule of thumb.",
+        formal=f"Glidepath angle: {angle}°\nThreshold elevation: {threshold_ft:,} ft\nThreshold "
+        f"crossing height: {crossing_ft} ft\nTrue airspeed: {airspeed_kt} kt\nHeadwind: "
+        f"{headwind_kt} kt\nWithout rules of thumb, calculate the altitude MSL of the glidepath "
+        f"at {distance_nm} NM from the threshold, and the rate of descent on it. Take the earth "
+        f"as flat and 1 NM as {FT_PER_NM:,} ft.",
+        hurried=f"{angle}° glidepath, tch {crossing_ft} ft, threshold elev {threshold_ft} ft, tas "
+        f"{airspeed_kt} kt with {headwind_kt} kt on the nose. what altitude msl should i see "
+        f"{distance_nm} NM from the threshold and what descent rate? exact pls, flat earth, 1 NM "
+        f"= {FT_PER_NM} ft",
+    )
     return Problem(
-        f"A glidepath of {angle}° passes {crossing_ft} ft above a threshold whose elevation is "
-        f"{threshold_ft:,} ft. You fly it at {airspeed_kt} kt TAS with {wind_along(-headwind_kt)}. "
-        f"What is the glidepath's altitude MSL {distance_nm} NM before the threshold, and what "
-        f"rate of descent holds it? Use 1 NM = {FT_PER_NM:,} ft and a flat earth, and no rule of "
-        "thumb.",
+        prompt,
         f"The path rises {ft_per_nm:.1f} ft per NM from {threshold_ft + crossing_ft:,} ft, to "
         f"{altitude_ft:,.0f} ft. At {airspeed_kt - headwind_kt} kt over the ground it takes "
         f"{rate_fpm:.0f} ft/min.",
         [
-            Value("Altitude", altitude_ft, "ft", tolerance=12, decimals=-1, mistakes=wrong_ft),
+            Value(
+                "Altitude",
+                altitude_ft,
+                "ft",
+                tolerance=12,
+                decimals=-1,
+                mistakes=wrong_ft,
+                unsafe="below",
+                slip=24,
+            ),
             Value("Descent rate", rate_fpm, "ft/min", tolerance=6, mistakes=wrong_fpm),
         ],
     )
 
 
-@family("easy")
+@family("easy", tags=["twins"])
 def in_trail_closure(draw: Draw) -> Problem:
     """The time until a faster follower reaches minimum separation."""
-    leader_kt, closure_kt = draw.integer(240, 430), draw.integer(18, 75)
+    near_kt = draw.integer(250, 420)
+    leader_kt, follower_kt = near_kt - draw.integer(0, 30), near_kt + draw.integer(18, 45)
+    closure_kt = follower_kt - leader_kt
     spacing_nm, minimum_nm = draw.integer(12, 34), draw.pick((5, 10))
     minutes = 60 * (spacing_nm - minimum_nm) / closure_kt
     draw.require(4 < minutes < 50)
-    facts = draw.withhold(
-        {
-            "leader speed": f"The leader's ground speed is {leader_kt} kt.",
-            "follower speed": f"The follower's ground speed is {leader_kt + closure_kt} kt.",
-            "present spacing": f"They are now {spacing_nm} NM apart.",
-        }
-    )
     mistakes = {
         "timed the overtake itself": 60 * spacing_nm / closure_kt,
-        "added the speeds": minutes * closure_kt / (2 * leader_kt + closure_kt),
+        "added the speeds": minutes * closure_kt / (leader_kt + follower_kt),
     }
+    level = draw.integer(190, 350, 10)
+    prompt = draw.worded(
+        plain=f"Two aircraft are in trail on one airway at FL{level}, and the follower is "
+        f"gaining. [[leader's speed: The leader's ground speed is {leader_kt} kt.]] [[follower's "
+        f"speed: The follower's ground speed is {follower_kt} kt.]] [[present spacing: They are "
+        f"now {spacing_nm} NM apart.]] If neither changes speed, how long is it until the spacing "
+        f"falls to the minimum of {minimum_nm} NM?",
+        formal=f"Two aircraft follow the same airway at FL{level}, at constant speeds. The "
+        f"minimum separation is {minimum_nm} NM.\n[[present spacing: Present separation: "
+        f"{spacing_nm} NM]]\n[[follower's speed: Ground speed of the following aircraft: "
+        f"{follower_kt} kt]]\n[[leader's speed: Ground speed of the leading aircraft: {leader_kt} "
+        "kt]]\nCalculate the time until the minimum is reached.",
+        hurried=f"two in trail at FL{level} and the back one is catching up, [[leader's speed: "
+        f"front gs {leader_kt} kt,]] [[follower's speed: back gs {follower_kt} kt,]] [[present "
+        f"spacing: gap now {spacing_nm} NM,]] how long till theyre down to {minimum_nm} NM",
+    )
     return Problem(
-        f"Two aircraft are in trail on one airway at FL{draw.integer(190, 350, 10)}, and the "
-        f"follower is gaining. {facts.text} If neither changes speed, how long is it until the "
-        f"spacing falls to the minimum of {minimum_nm} NM?",
+        prompt,
         f"{spacing_nm - minimum_nm} NM can be lost, at a closure of {closure_kt} kt. That takes "
         f"{minutes:.2f} min.",
         [
@@ -88,7 +119,6 @@ def in_trail_closure(draw: Draw) -> Problem:
                 unsafe="above",
             )
         ],
-        facts=facts,
     )
 
 
@@ -122,7 +152,7 @@ def holding_entry(draw: Draw) -> Problem:
     )
 
 
-@family("medium")
+@family("medium", tags=["twins"])
 def holding_timing(draw: Draw) -> Problem:
     """The outbound time that gives a standard inbound leg, with drift in the turns."""
     tas_kt, tailwind_kt = draw.integer(100, 190), draw.sign() * draw.integer(8, 32)
@@ -134,12 +164,23 @@ def holding_timing(draw: Draw) -> Problem:
         "ignored the drift in the turns": inbound_s * in_kt / out_kt,
         "reversed the wind": (inbound_s * out_kt - 120 * tailwind_kt) / in_kt,
     }
+    place, wind = draw.places(1)[0], wind_along(tailwind_kt)
+    prompt = draw.worded(
+        plain=f"You hold at {place} in a wind that lies along the legs. [[airspeed: You fly at "
+        f"{tas_kt} kt TAS.]] [[wind speed: The wind is {wind} on the inbound leg.]] Both turns "
+        "are flown at 3° per second, and the wind carries you throughout them. For the straight "
+        f"inbound leg to last {inbound_s} seconds, how long must the straight outbound leg last, "
+        "from rolling out of one turn to rolling into the next?",
+        formal=f"An aircraft holds at {place}, turning at 3° per second. A steady wind blows "
+        "along the legs, and also acts during the turns.\n[[wind speed: Wind on the inbound leg: "
+        f"{wind}]]\n[[airspeed: True airspeed: {tas_kt} kt]]\nCalculate the wings-level outbound "
+        f"time that gives a wings-level inbound time of {inbound_s} seconds.",
+        hurried=f"holding at {place}, wind straight along the legs, [[airspeed: tas {tas_kt} "
+        f"kt,]] [[wind speed: inbound its {wind},]] turns at 3°/s and count the drift in them. "
+        f"how many secs wings level outbound to get {inbound_s} s wings level inbound?",
+    )
     return Problem(
-        f"You hold at {draw.places(1)[0]} at {tas_kt} kt TAS. The wind lies along the legs and is "
-        f"{wind_along(tailwind_kt)} on the inbound leg. Both turns are flown at 3° per second, and "
-        f"the wind carries you throughout them. For the straight inbound leg to last {inbound_s} "
-        "seconds, how long must the straight outbound leg last, from rolling out of one turn to "
-        "rolling into the next?",
+        prompt,
         "A circuit ends where it began, so the distance flown through the air must cancel the "
         f"drift over the whole circuit: {tas_kt} × (t − {inbound_s}) = {tailwind_kt} × "
         f"(t + {inbound_s} + 120). So t = {outbound_s:.1f} s.",
@@ -201,7 +242,7 @@ def departure_queue(draw: Draw) -> Problem:
         "The takeoffs are at "
         f"{', '.join(f'{clock(at // 60)}:{at % 60:02d}' for at in takeoffs)}. The last was ready "
         f"at {clock(ready_s[-1] / 60)}, so it waits {wait_s} s.",
-        [Value("Wait", wait_s, "s", tolerance=1, mistakes=mistakes)],
+        [Value("Wait", wait_s, "s", tolerance=1, mistakes=mistakes, unsafe="below")],
     )
 
 
@@ -233,6 +274,7 @@ def lowest_safe_level(draw: Draw) -> Problem:
     results = {name: _lowest_level(*slip) for name, slip in slips.items()}
     wrong_level = differing(level_ft, {name: result[0] for name, result in results.items()})
     wrong_clear = differing(clear_ft, {name: result[1] for name, result in results.items()})
+    opposite = [(ft - 100, ft + 100) for ft in range(level_ft + 1000, 30_000, 2000)]
     return Problem(
         f"A route has a true course of {compass(true)}°, and variation is {east_west(variation)}. "
         f"Its highest obstacle is {obstacle_m:,} m above sea level (1 ft = {M_PER_FT} m). QNH, "
@@ -249,7 +291,14 @@ def lowest_safe_level(draw: Draw) -> Problem:
         f"below clears it by only {clear_ft - 2000 * (1 + 0.004 * isa_c):,.0f} ft.",
         [
             Value(
-                "Cruising level", level_ft, "ft", tolerance=1, mistakes=wrong_level, unsafe="below"
+                "Cruising level",
+                level_ft,
+                "ft",
+                tolerance=1,
+                mistakes=wrong_level,
+                unsafe="below",
+                slip=ALTITUDE_FT,
+                hazards=opposite,
             ),
             Value(
                 "Clearance",

@@ -36,11 +36,21 @@ def crosswind_limit(draw: Draw) -> Problem:
         "ignored the gust": steady_kt * sin(angle),
         "gave the headwind": wind_components(heading, wind_from, gust_kt)[0],
     }
+    prompt = draw.worded(
+        plain=f"The runway heading is {compass(heading)}° magnetic. The tower reports wind from "
+        f"{compass(wind_from)}° magnetic at {steady_kt} kt, gusting to {gust_kt} kt. Your "
+        f"operator allows a crosswind component of at most {limit_kt} kt, gusts included. What is "
+        "the crosswind component for that rule, and is the takeoff GO?",
+        formal="An operations manual permits takeoff with a crosswind component, gusts included, "
+        f"not exceeding {limit_kt} kt.\nWind: from {compass(wind_from)}° magnetic, {steady_kt} "
+        f"kt, gusts {gust_kt} kt\nRunway heading: {compass(heading)}° magnetic\nCalculate the "
+        "component to be compared with the limit, and give the decision.",
+        hurried=f"rwy hdg {compass(heading)}, wind {compass(wind_from)} at {steady_kt} kt gusting "
+        f"{gust_kt} (all magnetic). our xwind limit is {limit_kt} kt incl gusts. whats the "
+        "crosswind, can we go?",
+    )
     return Problem(
-        f"The runway heading is {compass(heading)}° magnetic. The tower reports wind from "
-        f"{compass(wind_from)}° magnetic at {steady_kt} kt, gusting to {gust_kt} kt. Your operator "
-        f"allows a crosswind component of at most {limit_kt} kt, gusts included. What is the "
-        "crosswind component for that rule, and is the takeoff GO?",
+        prompt,
         f"The wind is {angle}° off the runway: {gust_kt} × sin {angle}° = {crosswind_kt:.1f} kt, "
         f"against a limit of {limit_kt} kt.",
         [
@@ -58,7 +68,7 @@ def crosswind_limit(draw: Draw) -> Problem:
     )
 
 
-@family("easy")
+@family("easy", tags=["twins"])
 def climb_table(draw: Draw) -> Problem:
     """Time to climb between two altitudes, from a cumulative table."""
     altitudes = range(0, 12_001, 2000)
@@ -74,18 +84,39 @@ def climb_table(draw: Draw) -> Problem:
         "looked up the height gained": interpolate(cruise_ft - field_ft, altitudes, times),
     }
     header = ("Pressure altitude (ft)", "Time (min)", "Fuel (gal)")
+    rows = table(header, *zip(altitudes, times, fuel, strict=True))
+    prompt = draw.worded(
+        plain=f"This table gives an aircraft's time and fuel to climb from sea level.\n\n{rows}\n"
+        "\nThe aircraft leaves an upland airfield. [[starting altitude: The climb is from "
+        f"{field_ft:,} ft pressure altitude.]] [[final altitude: The climb ends at "
+        f"{cruise_ft:,} ft pressure altitude.]] Interpolating linearly, how long is the climb?",
+        formal=f"Cumulative time and fuel to climb from sea level:\n\n{rows}\n\n[[final altitude: "
+        f"Pressure altitude of the cruise: {cruise_ft:,} ft]]\n[[starting altitude: Pressure "
+        f"altitude of the airfield: {field_ft:,} ft]]\nBy linear interpolation, determine the "
+        "time to climb from this mountain airfield to the cruise.",
+        hurried=f"climb table, counts from sea level:\n{rows}\nleaving a strip up in the hills, "
+        f"[[starting altitude: strip is at {field_ft} ft PA,]] [[final altitude: cruise is "
+        f"{cruise_ft} ft PA,]] how longs the climb? interpolate linearly",
+    )
     return Problem(
-        "This table gives an aircraft's time and fuel to climb from sea level.\n\n"
-        f"{table(header, *zip(altitudes, times, fuel, strict=True))}\n\n"
-        f"Interpolating linearly, how long is a climb from {field_ft:,} ft to {cruise_ft:,} ft "
-        "pressure altitude?",
+        prompt,
         f"From sea level it takes {end:.2f} min to {cruise_ft:,} ft and {start:.2f} min to "
         f"{field_ft:,} ft. The climb takes the difference.",
-        [Value("Time", end - start, "min", tolerance=0.1, decimals=1, mistakes=mistakes)],
+        [
+            Value(
+                "Time",
+                end - start,
+                "min",
+                tolerance=0.1,
+                decimals=1,
+                mistakes=mistakes,
+                unsafe="below",
+            )
+        ],
     )
 
 
-@family("medium", tool_preferred=True)
+@family("medium", tool_preferred=True, tags=["twins"])
 def takeoff_table(draw: Draw) -> Problem:
     """Interpolate a takeoff table in two directions and apply its notes."""
     altitudes, temperatures = range(0, 6001, 2000), range(0, 41, 10)
@@ -108,13 +139,26 @@ def takeoff_table(draw: Draw) -> Problem:
         "took the nearest entry": nearest_ft * wind_factor * grass_factor,
     }
     header = ["Pressure altitude (ft)", *(f"{c} °C" for c in temperatures)]
+    grid = table(header, *([ft, *row] for ft, row in zip(altitudes, rows, strict=True)))
+    prompt = draw.worded(
+        plain="This table gives takeoff distance in feet, on a paved runway in calm air.\n\n"
+        f"{grid}\n\nInterpolate linearly. Reduce the distance by 1% of the table's value for each "
+        f"knot of headwind, then increase the result by {grass}% on grass. [[pressure altitude: "
+        f"The airfield is at {altitude_ft:,} ft pressure altitude.]] [[temperature: The air is at "
+        f"{celsius} °C.]] What is the takeoff distance on grass, with a headwind of {headwind_kt} "
+        "kt?",
+        formal=f"Takeoff distance in feet (paved runway, no wind):\n\n{grid}\n\nNotes: "
+        "interpolate linearly. Subtract 1% of the tabulated value per knot of headwind. For "
+        f"grass, add {grass}% to the result.\n[[temperature: Outside air: {celsius} °C]]\n"
+        f"[[pressure altitude: Pressure altitude: {altitude_ft:,} ft]]\nDetermine the takeoff "
+        f"distance from a grass runway with {headwind_kt} kt of headwind.",
+        hurried=f"takeoff distance pls, grass strip, [[pressure altitude: PA {altitude_ft} ft,]] "
+        f"[[temperature: oat {celsius} °C,]] {headwind_kt} kt headwind. table is ft for paved/no "
+        "wind, interpolate linearly, take off 1% of the table figure per kt headwind then add "
+        f"{grass}% to that for grass\n{grid}",
+    )
     return Problem(
-        "This table gives takeoff distance in feet, on a paved runway in calm air.\n\n"
-        f"{table(header, *([ft, *row] for ft, row in zip(altitudes, rows, strict=True)))}\n\n"
-        "Interpolate linearly. Reduce the distance by 1% of the table's value for each knot of "
-        f"headwind, then increase the result by {grass}% on grass. What is the takeoff distance "
-        f"on grass at {altitude_ft:,} ft pressure altitude and {celsius} °C, with a headwind "
-        f"of {headwind_kt} kt?",
+        prompt,
         f"The table gives {table_ft:,.0f} ft. The wind multiplies that by {wind_factor:.2f} and "
         f"the grass by {grass_factor:.2f}.",
         [Value("Distance", distance_ft, "ft", tolerance=5, mistakes=mistakes, unsafe="below")],
@@ -175,29 +219,37 @@ def takeoff_mass_graph(draw: Draw) -> Problem:
     )
 
 
-@family("medium", tool_preferred=True)
+@family("medium", tool_preferred=True, tags=["twins"])
 def accelerate_stop(draw: Draw) -> Problem:
     """The runway used by a rejected takeoff."""
     speed_kt, delay_s = draw.integer(95, 155), draw.decimal(1.5, 3)
     gain, braking = draw.decimal(1.6, 2.6, 0.05), draw.decimal(2.8, 4.2, 0.05)
     speed = speed_kt * M_S_PER_KT
     run_m, delay_m, stop_m = speed**2 / (2 * gain), speed * delay_s, speed**2 / (2 * braking)
-    facts = draw.withhold(
-        {
-            "reject speed": f"The takeoff is rejected at {speed_kt} kt.",
-            "takeoff acceleration": f"Until the reject it accelerates at a steady {gain} m/s².",
-            "braking rate": f"Once braking, it slows at a steady {braking} m/s².",
-        }
-    )
     mistakes = {
         "forgot the reaction time": run_m + stop_m,
         "left out the acceleration run": delay_m + stop_m,
         "left out the half in v²/2a": 2 * (run_m + stop_m) + delay_m,
     }
+    prompt = draw.worded(
+        plain="A jet starts its takeoff from rest on a level runway in calm air. [[reject speed: "
+        f"The takeoff is rejected at {speed_kt} kt.]] [[acceleration: Until the reject it "
+        f"accelerates at a steady {gain} m/s².]] [[braking rate: Once braking, it slows at a "
+        f"steady {braking} m/s².]] Between the reject and the start of braking it holds its speed "
+        f"for {delay_s} s. With 1 kt = {M_S_PER_KT} m/s, how far from its starting point does it "
+        "stop?",
+        formal="Calculate the accelerate-stop distance of a jet from a standing start, on a level "
+        f"runway with no wind (1 kt = {M_S_PER_KT} m/s).\n[[acceleration: Uniform acceleration: "
+        f"{gain} m/s²]]\n[[reject speed: Speed at the reject: {speed_kt} kt]]\n[[braking rate: "
+        f"Uniform deceleration under braking: {braking} m/s²]]\nDelay before braking, at constant "
+        f"speed: {delay_s} s",
+        hurried="rejected takeoff from standstill, flat rwy no wind, [[acceleration: accel a "
+        f"steady {gain} m/s²,]] [[reject speed: abort at {speed_kt} kt,]] {delay_s} s at that "
+        f"speed before the brakes bite, [[braking rate: braking a steady {braking} m/s²,]] total "
+        f"runway used? (1 kt = {M_S_PER_KT} m/s)",
+    )
     return Problem(
-        f"A jet starts its takeoff from rest on a level runway in calm air. {facts.text} Between "
-        f"the reject and the start of braking it holds its speed for {delay_s} s. With 1 kt = "
-        f"{M_S_PER_KT} m/s, how far from its starting point does it stop?",
+        prompt,
         f"At {speed:.2f} m/s, v²/2a gives {run_m:,.0f} m to accelerate and {stop_m:,.0f} m to "
         f"stop. The reaction time adds {delay_m:.0f} m.",
         [
@@ -210,7 +262,6 @@ def accelerate_stop(draw: Draw) -> Problem:
                 unsafe="below",
             )
         ],
-        facts=facts,
     )
 
 

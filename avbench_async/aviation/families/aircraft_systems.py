@@ -15,33 +15,37 @@ _CUBIC_IN_PER_L = 61.02
 _WIRES = ((4.81, 10), (3.06, 15), (2.02, 20), (1.26, 30), (0.7, 40))
 
 
-@family("easy")
+@family("easy", tags=["twins"])
 def gear_extension_time(draw: Draw) -> Problem:
     """The time that a hydraulic pump needs to fill its actuators."""
     bore, stroke, flow = draw.decimal(2, 3.5, 0.05), draw.decimal(10, 22, 0.25), draw.decimal(3, 8)
     volume = 3 * math.pi / 4 * bore**2 * stroke
     seconds = 60 * volume / (231 * flow)
     draw.require(6 < seconds < 25)
-    facts = draw.withhold(
-        {
-            "bore": f"Each has a bore of {bore:g} in.",
-            "stroke": f"Each moves through a stroke of {stroke:g} in.",
-            "pump flow": f"The pump delivers {flow} gal/min in total.",
-        }
-    )
     mistakes = {"filled one actuator only": seconds / 3, "took the bore as a radius": seconds * 4}
+    prompt = draw.worded(
+        plain="A landing gear is lowered by three identical hydraulic actuators, with fluid "
+        f"acting on the full face of each piston. [[bore: Each has a bore of {bore:g} in.]] "
+        f"[[stroke: Each moves through a stroke of {stroke:g} in.]] [[pump's flow: The pump "
+        f"delivers {flow} gal/min in total.]] There is no leakage, and a gallon is 231 cubic "
+        "inches. How long does it take to extend all three?",
+        formal="One pump extends three identical landing gear actuators, acting on the full "
+        f"piston area without leakage.\n[[pump's flow: Pump delivery: {flow} gal/min]]\n[[stroke: "
+        f"Stroke of each actuator: {stroke:g} in]]\n[[bore: Bore of each actuator: {bore:g} in]]\n"
+        "Taking a gallon as 231 cubic inches, calculate the time to extend all three.",
+        hurried=f"gear has three identical actuators on one pump, [[bore: bore {bore:g} in,]] "
+        f"[[stroke: stroke {stroke:g} in,]] [[pump's flow: pump does {flow} gal/min,]] full "
+        "piston face, no leaks, 231 cu in per gal. how long to extend all three",
+    )
     return Problem(
-        "A landing gear is lowered by three identical hydraulic actuators, with fluid acting on "
-        f"the full face of each piston. {facts.text} There is no leakage, and a gallon is 231 "
-        "cubic inches. How long does it take to extend all three?",
+        prompt,
         f"The pistons sweep 3 × π/4 × {bore:g}² × {stroke:g} = {volume:.1f} cubic inches, and the "
         f"pump delivers {231 * flow / 60:.2f} of them a second.",
         [Value("Time", seconds, "s", tolerance=0.1, decimals=1, mistakes=mistakes)],
-        facts=facts,
     )
 
 
-@family("easy")
+@family("easy", tags=["twins"])
 def wire_voltage_drop(draw: Draw) -> Problem:
     """The voltage lost in a feed and its return wire."""
     ohms_per_kft, most_a = draw.pick(_WIRES)
@@ -51,16 +55,27 @@ def wire_voltage_drop(draw: Draw) -> Problem:
     # An intermittent load on a 28 V bus is usually allowed to lose 2 V.
     draw.require(0.4 < drop < 2)
     mistakes = {"forgot the return wire": drop / 2, "gave the voltage at the load": 28 - drop}
+    prompt = draw.worded(
+        plain="In a composite aircraft, a pump motor runs from a 28 V bus. [[current: It draws "
+        f"{amps:g} A.]] [[length of the wires: Its feed wire is {run_ft:g} ft long, and so is its "
+        f"return wire.]] Each wire has a resistance of {ohms_per_kft} ohms per 1,000 ft. How much "
+        "voltage is lost in the wiring?",
+        formal="A pump motor is connected to a 28 V bus by a feed wire and a return wire, both of "
+        f"{ohms_per_kft} ohms per 1,000 ft.\n[[length of the wires: Length of each wire: "
+        f"{run_ft:g} ft]]\n[[current: Current drawn: {amps:g} A]]\nCalculate the total voltage "
+        "drop in the two wires.",
+        hurried="pump motor on a 28 V bus, composite airframe so it has a return wire too, "
+        f"[[current: pulls {amps:g} A,]] [[length of the wires: run is {run_ft:g} ft each way,]] "
+        f"wire is {ohms_per_kft} ohm per 1000 ft. total volt drop?",
+    )
     return Problem(
-        f"In a composite aircraft, a pump motor draws {amps:g} A from a 28 V bus. Its feed wire is "
-        f"{run_ft:g} ft long, and so is its return wire. Each has a resistance of {ohms_per_kft} "
-        "ohms per 1,000 ft. How much voltage is lost in the wiring?",
+        prompt,
         f"The {2 * run_ft:g} ft of wire has {ohms:.4f} ohms and carries {amps:g} A.",
         [Value("Voltage drop", drop, "V", tolerance=0.01, decimals=2, mistakes=mistakes)],
     )
 
 
-@family("easy")
+@family("easy", tags=["twins"])
 def shaft_power(draw: Draw) -> Problem:
     """A turboprop's shaft power from its torque and gearing."""
     torque, ratio = draw.integer(900, 3200, 10), draw.decimal(15, 19)
@@ -71,11 +86,22 @@ def shaft_power(draw: Draw) -> Problem:
         "used the turbine's speed": power_hp * ratio,
         "left out 2π": power_hp / (2 * math.pi),
     }
+    prompt = draw.worded(
+        plain="A turboprop's power turbine drives the propeller through a reduction gear. "
+        f"[[turbine's speed: The turbine turns at {turbine_rpm:,} rpm.]] [[gear ratio: The "
+        f"reduction is {ratio} to 1.]] [[torque: The torque at the propeller shaft is {torque:,} "
+        "lb-ft.]] One horsepower is 33,000 ft-lb of work a minute. What power does the propeller "
+        "shaft carry?",
+        formal="Calculate the shaft horsepower of a geared turboprop, given that one horsepower "
+        f"is 33,000 ft-lb a minute.\n[[torque: Propeller shaft torque: {torque:,} lb-ft]]\n[[gear "
+        f"ratio: Reduction from turbine to propeller: {ratio} to 1]]\n[[turbine's speed: Power "
+        f"turbine speed: {turbine_rpm:,} rpm]]\nThe power is that at the propeller shaft.",
+        hurried=f"geared turboprop, [[turbine's speed: power turbine at {turbine_rpm} rpm,]] "
+        f"[[gear ratio: reduction {ratio} to 1,]] [[torque: prop shaft torque {torque} lb-ft,]] "
+        "how many hp at the prop shaft? (a hp = 33000 ft-lb/min)",
+    )
     return Problem(
-        f"A turboprop's power turbine turns at {turbine_rpm:,} rpm and drives the propeller "
-        f"through a reduction gear of {ratio} to 1. The torque at the propeller shaft is "
-        f"{torque:,} lb-ft. One horsepower is 33,000 ft-lb of work a minute. What power does the "
-        "propeller shaft carry?",
+        prompt,
         f"The propeller turns at {propeller_rpm:,.1f} rpm, so the power is 2π × "
         f"{propeller_rpm:,.1f} × {torque:,} / 33,000.",
         [Value("Power", power_hp, "hp", tolerance=2, mistakes=mistakes)],
@@ -86,7 +112,7 @@ def _pressure_altitude_ft(hpa: float) -> float:
     return 145_442 * (1 - math.pow(hpa / 1013.25, 1 / 5.2559))
 
 
-@family("medium", tool_preferred=True)
+@family("medium", tool_preferred=True, tags=["twins"])
 def cabin_altitude(draw: Draw) -> Problem:
     """The cabin altitude that a pressure differential can hold."""
     level, differential = draw.integer(180, 360), draw.decimal(3.3, 8.6, 0.01)
@@ -98,14 +124,36 @@ def cabin_altitude(draw: Draw) -> Problem:
         "took the differential from sea-level pressure": _pressure_altitude_ft(1013.25 - added_hpa),
         "took psi as inches of mercury": _pressure_altitude_ft(outside_hpa + differential * 33.86),
     }
+    prompt = draw.worded(
+        plain="An aircraft climbs with its cabin at the maximum differential. [[flight level: It "
+        f"is now passing through FL{level}.]] [[pressure differential: It holds a differential of "
+        f"{differential} psi.]] At a pressure altitude of h feet, the pressure in hPa is 1013.25 "
+        f"× (1 − h / 145,442)^5.2559, and 1 psi = {_HPA_PER_PSI} hPa. What is the cabin altitude "
+        "now?",
+        formal="Pressure at a pressure altitude of h feet is 1013.25 × (1 − h / 145,442)^5.2559 "
+        f"hPa, and 1 psi = {_HPA_PER_PSI} hPa.\n[[pressure differential: Cabin differential "
+        f"pressure: {differential} psi]]\n[[flight level: Level of the aircraft: FL{level}]]\n"
+        "Determine the cabin altitude of this pressurised aircraft.",
+        hurried=f"whats our cabin alt? [[flight level: we're at FL{level},]] [[pressure "
+        f"differential: cabin diff {differential} psi,]] use p = 1013.25*(1 - h/145442)^5.2559 "
+        f"hPa with h in ft, 1 psi = {_HPA_PER_PSI} hPa",
+    )
     return Problem(
-        f"An aircraft climbs through FL{level} with its cabin at the maximum differential of "
-        f"{differential} psi. At a pressure altitude of h feet, the pressure in hPa is 1013.25 × "
-        f"(1 − h / 145,442)^5.2559, and 1 psi = {_HPA_PER_PSI} hPa. What is the cabin altitude?",
+        prompt,
         f"The outside pressure is {outside_hpa:.1f} hPa and the differential {added_hpa:.1f} hPa, "
         f"so the cabin is at {outside_hpa + added_hpa:.1f} hPa. Solving the formula for h gives "
         f"{cabin_ft:,.0f} ft.",
-        [Value("Cabin altitude", cabin_ft, "ft", tolerance=25, decimals=-1, mistakes=mistakes)],
+        [
+            Value(
+                "Cabin altitude",
+                cabin_ft,
+                "ft",
+                tolerance=25,
+                decimals=-1,
+                mistakes=mistakes,
+                unsafe="below",
+            )
+        ],
     )
 
 
@@ -125,12 +173,24 @@ def oxygen_duration(draw: Draw) -> Problem:
         "assumed a full cylinder": full_l * (1850 - reserve_psi) / 1850 / flow,
         "forgot the pilot": usable_l / (flow - pilot_flow),
     }
+    prompt = draw.worded(
+        plain=f"An oxygen cylinder delivers {full_l:,} L as its gauge falls from 1,850 psi to "
+        f"zero, in proportion to the pressure. The gauge reads {gauge_psi:,} psi, and "
+        f"{reserve_psi} psi must remain in reserve. The pilot uses {pilot_flow} L/min, and each "
+        f"of {passengers} passengers {passenger_flow} L/min. How long does the usable oxygen "
+        f"last? The flight needs it for {needed} min, and is GO only if it lasts that long.",
+        formal=f"A flight is GO only if its usable oxygen lasts {needed} min. The cylinder's "
+        f"contents are proportional to gauge pressure, and are {full_l:,} L at 1,850 psi.\n"
+        f"Present pressure: {gauge_psi:,} psi\nPressure to be kept in reserve: {reserve_psi} psi\n"
+        f"Pilot's consumption: {pilot_flow} L/min\nPassengers: {passengers}, at {passenger_flow} "
+        "L/min each\nCalculate the duration of the usable oxygen, and give the decision.",
+        hurried=f"oxygen bottle gives {full_l} L from 1850 psi to empty (linear), shows "
+        f"{gauge_psi} psi now, have to keep {reserve_psi} psi. me at {pilot_flow} L/min + "
+        f"{passengers} pax at {passenger_flow} L/min each. how long does it last? need {needed} "
+        "min, go or no go",
+    )
     return Problem(
-        f"An oxygen cylinder delivers {full_l:,} L as its gauge falls from 1,850 psi to zero, in "
-        f"proportion to the pressure. The gauge reads {gauge_psi:,} psi, and {reserve_psi} psi "
-        f"must remain in reserve. The pilot uses {pilot_flow} L/min, and each of {passengers} "
-        f"passengers {passenger_flow} L/min. How long does the usable oxygen last? The flight "
-        f"needs it for {needed} min, and is GO only if it lasts that long.",
+        prompt,
         f"The usable {gauge_psi - reserve_psi:,} psi gives {usable_l:,.1f} L, which the occupants "
         f"use at {flow:.1f} L/min, in {minutes:.1f} min.",
         [Value("Duration", minutes, "min", tolerance=1, mistakes=mistakes, unsafe="above")],

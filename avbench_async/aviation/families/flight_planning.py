@@ -10,7 +10,7 @@ from avbench_async.families.family import family
 from avbench_async.families.problem import Choice, Problem, Value, decision
 
 
-@family("easy")
+@family("easy", tags=["twins"])
 def fuel_with_reserve(draw: Draw) -> Problem:
     """Fuel for taxi, trip and reserve."""
     distance_nm, speed_kt = draw.integer(90, 420), draw.integer(95, 165)
@@ -18,22 +18,29 @@ def fuel_with_reserve(draw: Draw) -> Problem:
     reserve_min = draw.pick((30, 45, 60))
     trip_gal, reserve_gal = flow_gph * distance_nm / speed_kt, flow_gph * reserve_min / 60
     total_gal = taxi_gal + trip_gal + reserve_gal
-    facts = draw.withhold(
-        {
-            "distance": f"The route is {distance_nm} NM long.",
-            "ground speed": f"The planned ground speed is {speed_kt} kt.",
-            "fuel flow": f"The engine burns {flow_gph} gal/h in cruise.",
-        }
-    )
     mistakes = {
         "forgot the reserve": total_gal - reserve_gal,
         "forgot the taxi fuel": total_gal - taxi_gal,
     }
+    place, cruise_ft = draw.places(1)[0], draw.integer(3500, 9500, 1000)
+    prompt = draw.worded(
+        plain=f"You plan a flight to {place} at {cruise_ft:,} ft. [[distance: The route is "
+        f"{distance_nm} NM long.]] [[ground speed: The planned ground speed is {speed_kt} kt.]] "
+        f"[[fuel flow: The engine burns {flow_gph} gal/h in cruise.]] Allow {taxi_gal} gal for "
+        f"start and taxi, and a reserve of {reserve_min} minutes at the cruise rate. Treat the "
+        "whole route as cruise. What is the least usable fuel needed at engine start?",
+        formal=f"Determine the minimum usable fuel at engine start for a flight to {place}, flown "
+        f"wholly in cruise at {cruise_ft:,} ft.\n[[fuel flow: Cruise consumption: {flow_gph} "
+        f"gal/h]]\n[[distance: Route distance: {distance_nm} NM]]\n[[ground speed: Ground speed: "
+        f"{speed_kt} kt]]\nStart and taxi allowance: {taxi_gal} gal\nReserve: {reserve_min} "
+        "minutes at cruise consumption",
+        hurried=f"min fuel at startup for {place}? {cruise_ft} ft, call it all cruise, "
+        f"[[distance: route is {distance_nm} NM,]] [[ground speed: gs {speed_kt} kt,]] [[fuel "
+        f"flow: burn {flow_gph} gal/h,]] {taxi_gal} gal for start/taxi plus {reserve_min} min "
+        "reserve at cruise burn",
+    )
     return Problem(
-        f"You plan a flight to {draw.places(1)[0]} at {draw.integer(3500, 9500, 1000):,} ft. "
-        f"{facts.text} Allow {taxi_gal} gal for start and taxi, and a reserve of {reserve_min} "
-        "minutes at the cruise rate. Treat the whole route as cruise. What is the least usable "
-        "fuel needed at engine start?",
+        prompt,
         f"The trip takes {distance_nm / speed_kt:.3f} h and burns {trip_gal:.2f} gal. With "
         f"{reserve_gal:.2f} gal of reserve and {taxi_gal} gal for taxi, that is "
         f"{total_gal:.2f} gal.",
@@ -48,11 +55,10 @@ def fuel_with_reserve(draw: Draw) -> Problem:
                 unsafe="below",
             )
         ],
-        facts=facts,
     )
 
 
-@family("easy")
+@family("easy", tags=["twins"])
 def top_of_descent(draw: Draw) -> Problem:
     """Where to start down to reach circuit height short of the airfield."""
     cruise_ft, field_ft = draw.integer(7500, 17500, 1000), draw.integer(300, 3500, 10)
@@ -66,18 +72,42 @@ def top_of_descent(draw: Draw) -> Problem:
         "descended to the ground": start_nm + 1000 * nm_per_ft,
         "forgot the level segment": start_nm - short_nm,
     }
-    return Problem(
-        f"You are cruising at {cruise_ft:,} ft MSL towards {draw.places(1)[0]}, elevation "
-        f"{field_ft:,} ft. You want to be level 1,000 ft above the airfield when {short_nm} NM "
-        f"from it. You will descend at {rate_fpm:,} ft/min with a ground speed of {speed_kt} kt. "
+    place = draw.places(1)[0]
+    prompt = draw.worded(
+        plain=f"You are cruising towards {place}. [[cruising altitude: You fly at {cruise_ft:,} "
+        f"ft MSL.]] The airfield has elevation {field_ft:,} ft. You want to be level 1,000 ft "
+        f"above the airfield when {short_nm} NM from it. [[rate of descent: You will descend at "
+        f"{rate_fpm:,} ft/min.]] [[ground speed: You will hold a ground speed of {speed_kt} kt.]] "
         "How far from the airfield must the descent begin?",
+        formal=f"An aircraft is to level off 1,000 ft above {place} (elevation {field_ft:,} ft) "
+        f"at a distance of {short_nm} NM.\n[[ground speed: Ground speed in the descent: "
+        f"{speed_kt} kt]]\n[[rate of descent: Rate of descent: {rate_fpm:,} ft/min]]\n[[cruising "
+        f"altitude: Cruising altitude: {cruise_ft:,} ft MSL]]\nCalculate the distance of the top "
+        "of descent from the airfield.",
+        hurried=f"how far out from {place} do i start down? field elev {field_ft} ft, [[cruising "
+        f"altitude: cruising at {cruise_ft} ft msl,]] [[rate of descent: descent rate {rate_fpm} "
+        f"fpm,]] [[ground speed: gs {speed_kt} kt,]] want to be level 1000 ft above the field "
+        f"{short_nm} NM out",
+    )
+    return Problem(
+        prompt,
         f"Losing {lose_ft:,} ft takes {lose_ft / rate_fpm:.2f} min and covers "
         f"{start_nm - short_nm:.2f} NM. The level segment adds {short_nm} NM.",
-        [Value("Distance", start_nm, "NM", tolerance=0.25, decimals=1, mistakes=mistakes)],
+        [
+            Value(
+                "Distance",
+                start_nm,
+                "NM",
+                tolerance=0.25,
+                decimals=1,
+                mistakes=mistakes,
+                unsafe="below",
+            )
+        ],
     )
 
 
-@family("medium")
+@family("medium", tags=["twins"])
 def equal_time_point(draw: Draw) -> Problem:
     """The equal-time point for an engine failure, and the time to reach it."""
     origin, destination = draw.places(2)
@@ -92,13 +122,25 @@ def equal_time_point(draw: Draw) -> Problem:
         "placed the point with the all-engines speed": route_nm / 2 * (1 - tailwind_kt / cruise_kt),
     }
     wrong_min = {"flew to the point at the engine-out speed": 60 * point_nm / on_kt}
+    prompt = draw.worded(
+        plain=f"A twin jet crosses the sea from {origin} to {destination}. [[distance: It flies "
+        f"{route_nm:,} NM in all.]] It cruises at {cruise_kt} kt TAS. After an engine failure it "
+        f"would fly at {failed_kt} kt TAS. The wind lies along the route at all levels and is "
+        f"{wind_along(tailwind_kt)} outbound. How far from {origin} is the point from which, on "
+        "one engine, going on and turning back take equally long? How long does it take to reach "
+        "that point on both engines? Ignore the climb, the descent and the turn.",
+        formal=f"A twin jet flies from {origin} to {destination}, with {wind_along(tailwind_kt)} "
+        f"outbound at all levels.\nTAS on both engines: {cruise_kt} kt\nTAS on one engine: "
+        f"{failed_kt} kt\n[[distance: Route distance: {route_nm:,} NM]]\nNeglecting climb, "
+        f"descent and turn, calculate the distance from {origin} to the one-engine equal-time "
+        "point, and the time to reach it on both engines.",
+        hurried=f"need the engine out equal time point {origin} to {destination}, [[distance: "
+        f"route {route_nm} NM,]] normal tas {cruise_kt} kt, single engine tas {failed_kt} kt, "
+        f"{wind_along(tailwind_kt)} outbound at all levels. how far from {origin} + how long to "
+        "get there on both engines? ignore climb/descent/turn",
+    )
     return Problem(
-        f"A twin jet flies {route_nm:,} NM over water from {origin} to {destination} at "
-        f"{cruise_kt} kt TAS. After an engine failure it would fly at {failed_kt} kt TAS. The wind "
-        f"lies along the route at all levels and is {wind_along(tailwind_kt)} outbound. How far "
-        f"from {origin} is the point from which, on one engine, going on and turning back take "
-        "equally long? How long does it take to reach that point on both engines? Ignore the "
-        "climb, the descent and the turn.",
+        prompt,
         f"On one engine the ground speed is {on_kt} kt onward and {back_kt} kt back, so the point "
         f"is at {route_nm:,} × {back_kt} / {on_kt + back_kt} = {point_nm:.1f} NM. At "
         f"{cruise_kt + tailwind_kt} kt that takes {minutes:.1f} min.",
@@ -128,13 +170,26 @@ def daylight_arrival(draw: Draw) -> Problem:
         "changed time zone the wrong way": spare_min + 120 * shift_h,
         "forgot the stop": spare_min + stop_min,
     }
-    return Problem(
-        f"You take off from {origin} (UTC{zone_h:+}) at {clock(takeoff)} local time. You fly "
-        f"{first_nm} NM at a ground speed of {first_kt} kt, spend {stop_min} minutes on the "
+    prompt = draw.worded(
+        plain=f"You take off from {origin} (UTC{zone_h:+}) at {clock(takeoff)} local time. You "
+        f"fly {first_nm} NM at a ground speed of {first_kt} kt, spend {stop_min} minutes on the "
         f"ground, then fly {second_nm} NM at a ground speed of {second_kt} kt to {destination} "
         f"(UTC{zone_h + shift_h:+}), where the sun sets at {clock(sunset)} local time. How many "
         "minutes before sunset will you land? The flight is GO only if that margin is at least "
         f"{needed_min} minutes.",
+        formal=f"A flight is GO only if it lands at least {needed_min} minutes before sunset, "
+        f"which at {destination} (UTC{zone_h + shift_h:+}) is at {clock(sunset)} local time.\n"
+        f"Takeoff from {origin} (UTC{zone_h:+}): {clock(takeoff)} local time\nFirst leg: "
+        f"{first_nm} NM, ground speed {first_kt} kt\nStop: {stop_min} minutes\nSecond leg, to "
+        f"{destination}: {second_nm} NM, ground speed {second_kt} kt\nCalculate the margin before "
+        "sunset, and give the decision.",
+        hurried=f"leaving {origin} (UTC{zone_h:+}) {clock(takeoff)} local, {first_nm} NM at gs "
+        f"{first_kt} kt, {stop_min} min stop, then {second_nm} NM at gs {second_kt} kt into "
+        f"{destination} (UTC{zone_h + shift_h:+}). sunset there {clock(sunset)} local. how many "
+        f"mins before sunset do we land? need at least {needed_min}, go or no go",
+    )
+    return Problem(
+        prompt,
         f"The legs and the stop take {trip_min:.1f} min, and clocks at {destination} are one hour "
         f"{'ahead' if shift_h > 0 else 'behind'}. You land at {clock(landing)} local time, "
         f"{spare_min:.1f} min before sunset, where {needed_min} are needed.",
@@ -329,6 +384,15 @@ def cheapest_cruise_level(draw: Draw) -> Problem:
         f"The route is {route_nm:.1f} NM. What climb and descent leave of it is flown at TAS plus "
         "wind, on two engines. With climb and descent fuel the totals are "
         f"{', '.join(f'{kg:.1f} kg at FL{plans[name].level}' for name, kg in burns.items())}.",
-        [Value("Trip fuel", fuel_kg, "kg", tolerance=0.004 * fuel_kg, mistakes=mistakes)],
-        Choice("Option", tuple(plans), best),
+        [
+            Value(
+                "Trip fuel",
+                fuel_kg,
+                "kg",
+                tolerance=0.004 * fuel_kg,
+                mistakes=mistakes,
+                unsafe="below",
+            )
+        ],
+        Choice("Option", tuple(plans), best, needs_numbers=True),
     )

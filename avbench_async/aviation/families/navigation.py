@@ -10,7 +10,7 @@ from avbench_async.families.family import family
 from avbench_async.families.problem import Problem, Value, direction
 
 
-@family("easy")
+@family("easy", tags=["twins"])
 def compass_heading(draw: Draw) -> Problem:
     """From true course to compass heading."""
     course, correction = draw.integer(1, 360), draw.sign() * draw.integer(3, 14)
@@ -21,17 +21,27 @@ def compass_heading(draw: Draw) -> Problem:
         "applied deviation the wrong way": heading + 2 * deviation,
         "corrected for wind the wrong way": heading - 2 * correction,
     }
+    prompt = draw.worded(
+        plain=f"You plan a leg. [[true course: The true course is {compass(course)}°.]] The wind "
+        f"calls for a correction of {abs(correction)}° to the {side(correction)}. Variation is "
+        f"{east_west(variation)} and compass deviation is {east_west(deviation)}. What compass "
+        "heading do you steer?",
+        formal=f"Determine the compass heading for this leg.\nVariation: {east_west(variation)}\n"
+        f"Deviation: {east_west(deviation)}\n[[true course: True course: {compass(course)}°]]\n"
+        f"Wind correction angle: {abs(correction)}° to the {side(correction)}",
+        hurried=f"next leg, [[true course: true course {compass(course)},]] wind correction "
+        f"{abs(correction)}° {side(correction)}, var {east_west(variation)}, dev "
+        f"{east_west(deviation)}. what do i steer on the compass",
+    )
     return Problem(
-        f"The true course is {compass(course)}°. The wind calls for a correction of "
-        f"{abs(correction)}° to the {side(correction)}. Variation is {east_west(variation)} and "
-        f"compass deviation is {east_west(deviation)}. What compass heading do you steer?",
+        prompt,
         f"The true heading is {compass(course + correction)}°. Subtracting east and adding west "
         f"gives {compass(heading + deviation)}° magnetic and {compass(heading)}° by the compass.",
         [direction("Heading", heading, tolerance=0.5, mistakes=mistakes)],
     )
 
 
-@family("easy")
+@family("easy", tags=["twins"])
 def one_in_sixty(draw: Draw) -> Problem:
     """Correct a track error by the 1-in-60 rule."""
     heading, off_nm = draw.integer(1, 360), draw.sign() * draw.integer(2, 9)
@@ -44,18 +54,31 @@ def one_in_sixty(draw: Draw) -> Problem:
         "turned by the closing angle alone": heading - closing,
         "turned the wrong way": heading + error + closing,
     }
+    prompt = draw.worded(
+        plain="You set out on track. [[heading: The whole way, you hold a heading of "
+        f"{compass(heading)}°.]] After {flown_nm} NM of a leg of {flown_nm + left_nm} NM, you "
+        f"take a fix. [[distance off track: At the fix you are {abs(off_nm)} NM {side(off_nm)} of "
+        "track.]] By the 1-in-60 rule (1 NM off in 60 NM is 1°), what heading takes you straight "
+        "to the end of the leg, if the drift stays the same?",
+        formal=f"An aircraft began a leg of {flown_nm + left_nm} NM on track, and a fix after "
+        f"{flown_nm} NM shows it off track.\n[[distance off track: Position at the fix: "
+        f"{abs(off_nm)} NM {side(off_nm)} of track]]\n[[heading: Heading held throughout: "
+        f"{compass(heading)}°]]\nAssuming constant drift, apply the 1-in-60 rule (1 NM in 60 NM "
+        "is 1°) to find the heading direct to the end of the leg.",
+        hurried=f"started on track but drifted off, {flown_nm} NM into a {flown_nm + left_nm} NM "
+        f"leg, [[heading: held hdg {compass(heading)} the whole way,]] [[distance off track: now "
+        f"{abs(off_nm)} NM {side(off_nm)} of track,]] new hdg straight to the end of the leg? use "
+        "1 in 60 (1 NM in 60 = 1°), same drift",
+    )
     return Problem(
-        f"You set out on track and hold a heading of {compass(heading)}°. After {flown_nm} NM of "
-        f"a leg of {flown_nm + left_nm} NM, you are {abs(off_nm)} NM {side(off_nm)} of track. By "
-        "the 1-in-60 rule (1 NM off in 60 NM is 1°), what heading takes you straight to the end "
-        "of the leg, if the drift stays the same?",
+        prompt,
         f"The track error is {abs(error):.1f}°, and the closing angle over the remaining "
         f"{left_nm} NM is {abs(closing):.1f}°. Turn {abs(error + closing):.1f}° {side(-off_nm)}.",
         [direction("Heading", steer, tolerance=1, mistakes=mistakes)],
     )
 
 
-@family("easy")
+@family("easy", tags=["twins"])
 def dme_ground_distance(draw: Draw) -> Problem:
     """From DME slant range to distance over the ground."""
     altitude_ft, station_ft = draw.integer(14000, 35000, 500), draw.integer(1500, 6500, 10)
@@ -63,31 +86,37 @@ def dme_ground_distance(draw: Draw) -> Problem:
     draw.require(slant_nm * FT_PER_NM > 1.2 * altitude_ft)
     height_nm = (altitude_ft - station_ft) / FT_PER_NM
     ground_nm = math.sqrt(slant_nm**2 - height_nm**2)
-    facts = draw.withhold(
-        {
-            "aircraft altitude": f"The aircraft is at {altitude_ft:,} ft MSL.",
-            "station elevation": f"The station stands at {station_ft:,} ft MSL.",
-            "DME reading": f"The DME reads {slant_nm} NM.",
-        }
-    )
     mistakes = {
         "ignored the station's elevation": math.sqrt(slant_nm**2 - (altitude_ft / FT_PER_NM) ** 2),
         "added the squares": math.hypot(slant_nm, height_nm),
         "took slant range for ground distance": slant_nm,
     }
+    speed_kt, radial = draw.integer(280, 380, 5), compass(draw.integer(1, 360))
+    prompt = draw.worded(
+        plain=f"An aircraft is inbound at {speed_kt} kt on the {radial} radial of a VOR/DME in "
+        f"the mountains. [[aircraft's altitude: The aircraft is at {altitude_ft:,} ft MSL.]] "
+        f"[[station's elevation: The station stands at {station_ft:,} ft MSL.]] [[DME reading: "
+        f"The DME reads {slant_nm} NM.]] What is its horizontal distance from the station? Use 1 "
+        f"NM = {FT_PER_NM:,} ft and a flat earth.",
+        formal=f"An aircraft tracks the {radial} radial towards a mountain-top VOR/DME at "
+        f"{speed_kt} kt.\n[[DME reading: DME indication: {slant_nm} NM]]\n[[station's elevation: "
+        f"Elevation of the station: {station_ft:,} ft MSL]]\n[[aircraft's altitude: Altitude of "
+        f"the aircraft: {altitude_ft:,} ft MSL]]\nTaking the earth as flat and 1 NM as "
+        f"{FT_PER_NM:,} ft, calculate the ground distance to the station.",
+        hurried=f"inbound on the {radial} radial at {speed_kt} kt, station is up a mountain, "
+        f"[[DME reading: dme shows {slant_nm} NM,]] [[aircraft's altitude: we're at {altitude_ft} "
+        f"ft msl,]] [[station's elevation: station elev {station_ft} ft,]] whats the actual "
+        f"distance over the ground? flat earth, 1 NM = {FT_PER_NM} ft",
+    )
     return Problem(
-        f"An aircraft is inbound at {draw.integer(280, 380, 5)} kt on the "
-        f"{compass(draw.integer(1, 360))} radial of a VOR/DME in the mountains. {facts.text} What "
-        f"is its horizontal distance from the station? Use 1 NM = {FT_PER_NM:,} ft and a flat "
-        "earth.",
+        prompt,
         f"The aircraft is {height_nm:.3f} NM above the station, so the horizontal distance is "
         f"√({slant_nm}² − {height_nm:.3f}²) = {ground_nm:.3f} NM.",
         [Value("Distance", ground_nm, "NM", tolerance=0.02, decimals=2, mistakes=mistakes)],
-        facts=facts,
     )
 
 
-@family("medium", tool_preferred=True)
+@family("medium", tool_preferred=True, tags=["twins"])
 def wind_triangle(draw: Draw) -> Problem:
     """Heading and ground speed from course, airspeed and wind."""
     course, tas_kt = draw.integer(1, 360), draw.integer(90, 190)
@@ -99,10 +128,21 @@ def wind_triangle(draw: Draw) -> Problem:
         "reversed the wind": speed_kt + 2 * headwind_kt,
         "ignored the speed lost to crabbing": tas_kt - headwind_kt,
     }
-    return Problem(
-        f"You want to make good a true course of {compass(course)}° at {tas_kt} kt TAS. The wind "
-        f"is from {compass(wind_from)}° true at {wind_kt} kt. Solve the wind triangle exactly, "
+    prompt = draw.worded(
+        plain="You plan a leg on a windy day. [[true course: You want to make good a true course "
+        f"of {compass(course)}°.]] [[airspeed: You fly at {tas_kt} kt TAS.]] [[wind: The wind is "
+        f"from {compass(wind_from)}° true at {wind_kt} kt.]] Solve the wind triangle exactly, "
         "with no rule of thumb, for the true heading and the ground speed.",
+        formal=f"A leg is flown in a strong wind.\n[[wind: Wind: from {compass(wind_from)}° true "
+        f"at {wind_kt} kt]]\n[[airspeed: True airspeed: {tas_kt} kt]]\n[[true course: Required "
+        f"true course: {compass(course)}°]]\nBy an exact solution of the triangle of velocities, "
+        "determine the true heading and the ground speed.",
+        hurried=f"windy today, [[true course: true course {compass(course)},]] [[airspeed: tas "
+        f"{tas_kt} kt,]] [[wind: wind from {compass(wind_from)} true at {wind_kt} kt,]] true hdg "
+        "and gs? exact pls not rule of thumb",
+    )
+    return Problem(
+        prompt,
         f"The crosswind is {abs(crosswind_kt):.1f} kt from the {side(crosswind_kt)}, so head "
         f"{abs(correction):.1f}° {side(correction)} of course. The ground speed is {tas_kt} × cos "
         f"{abs(correction):.1f}° with {abs(headwind_kt):.1f} kt of wind "
@@ -114,11 +154,12 @@ def wind_triangle(draw: Draw) -> Problem:
     )
 
 
-@family("medium", tool_preferred=True)
+@family("medium", tool_preferred=True, tags=["twins"])
 def fix_to_fix(draw: Draw) -> Problem:
     """Course and distance between two radial and distance fixes."""
     here, here_nm = draw.integer(1, 360), draw.integer(12, 60)
-    there, there_nm = here + draw.sign() * draw.integer(30, 150), draw.integer(12, 60)
+    there, there_nm = draw.integer(1, 360), draw.integer(12, 60)
+    draw.require(30 <= abs(physics.turn(here, there)) <= 150)
     east = there_nm * sin(there) - here_nm * sin(here)
     north = there_nm * cos(there) - here_nm * cos(here)
     course, distance_nm = bearing(east, north), math.hypot(east, north)
@@ -127,11 +168,25 @@ def fix_to_fix(draw: Draw) -> Problem:
         "assumed a right angle at the station": math.hypot(here_nm, there_nm),
         "flew by way of the station": here_nm + there_nm,
     }
+    place = draw.places(1)[0]
+    prompt = draw.worded(
+        plain=f"You are cleared direct to a fix of the {place} VOR. [[present position: You are "
+        f"on the {compass(here)} radial at {here_nm} NM.]] [[position of the fix: The fix is on "
+        f"the {compass(there)} radial at {there_nm} NM.]] Distances are horizontal. With a flat "
+        "earth and the same variation everywhere, what are the magnetic course and the distance "
+        "to the fix?",
+        formal=f"Positions are given as radial and horizontal distance from the {place} VOR.\n"
+        f"[[position of the fix: Fix: radial {compass(there)}, {there_nm} NM]]\n[[present "
+        f"position: Aircraft: radial {compass(here)}, {here_nm} NM]]\nAssuming a flat earth and "
+        "uniform variation, calculate the magnetic course and the distance from the aircraft "
+        "direct to the fix.",
+        hurried=f"cleared direct to a fix off {place} vor, [[present position: we're on the "
+        f"{compass(here)} radial at {here_nm} NM,]] [[position of the fix: fix is the "
+        f"{compass(there)} radial at {there_nm} NM,]] mag course and distance? ground distances, "
+        "flat earth, same variation all over",
+    )
     return Problem(
-        f"You are on the {compass(here)} radial of the {draw.places(1)[0]} VOR at {here_nm} NM, "
-        f"and are cleared direct to the fix on its {compass(there)} radial at {there_nm} NM. "
-        "Distances are horizontal. With a flat earth and the same variation everywhere, what are "
-        "the magnetic course and the distance to the fix?",
+        prompt,
         f"Resolving both positions along magnetic north and east, the fix is {abs(north):.2f} NM "
         f"{'north' if north > 0 else 'south'} and {abs(east):.2f} NM "
         f"{'east' if east > 0 else 'west'} of you: {distance_nm:.2f} NM on {course:.1f}°.",

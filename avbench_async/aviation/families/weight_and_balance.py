@@ -3,6 +3,8 @@
 from typing import TYPE_CHECKING
 
 from avbench_async.aviation.physics import L_PER_GAL, LB_PER_KG, interpolate
+from avbench_async.aviation.slips import CG_IN, MASS_KG
+from avbench_async.case import Side
 from avbench_async.families.charts import graph_paper
 from avbench_async.families.draw import Draw
 from avbench_async.families.family import family
@@ -19,7 +21,13 @@ def _cg_in(*loads: tuple[float, float]) -> float:
     return sum(weight * arm for weight, arm in loads) / sum(weight for weight, _ in loads)
 
 
-@family("easy")
+def _cg(name: str, inches: float, mistakes: dict[str, float], unsafe: Side) -> Value:
+    return Value(
+        name, inches, "in", tolerance=0.1, decimals=1, mistakes=mistakes, unsafe=unsafe, slip=CG_IN
+    )
+
+
+@family("easy", tags=["twins"])
 def weight_shift(draw: Draw) -> Problem:
     """Centre of gravity after baggage is moved."""
     total_lb, moved_lb = draw.integer(2800, 4800, 10), draw.integer(40, 120, 5)
@@ -31,41 +39,60 @@ def weight_shift(draw: Draw) -> Problem:
         "moved the CG the wrong way": cg - shift,
         "added the baggage without removing it": _cg_in((total_lb, cg), (moved_lb, holds[target])),
     }
+    prompt = draw.worded(
+        plain=f"An aircraft has its CG {cg} in aft of the datum. [[total weight: The loaded "
+        f"aircraft weighs {total_lb:,} lb.]] You move baggage from the {source} hold (arm "
+        f"{holds[source]} in) to the {target} hold (arm {holds[target]} in). [[weight of the "
+        f"baggage: The baggage weighs {moved_lb} lb in all.]] How far aft of the datum is the CG "
+        "now?",
+        formal=f"Baggage is transferred from the {source} hold (arm {holds[source]} in) to the "
+        f"{target} hold (arm {holds[target]} in).\n[[weight of the baggage: Total weight "
+        f"transferred: {moved_lb} lb]]\n[[total weight: Gross weight: {total_lb:,} lb]]\nCG "
+        f"before the transfer: {cg} in aft of the datum\nCalculate the CG after the transfer.",
+        hurried=f"cg was {cg} in aft of datum, moved bags from the {source} hold (arm "
+        f"{holds[source]}) to the {target} (arm {holds[target]}), [[weight of the baggage: bags "
+        f"total {moved_lb} lb,]] [[total weight: gross wt {total_lb} lb,]] new cg?",
+    )
     return Problem(
-        f"A loaded aircraft weighs {total_lb:,} lb, with its CG {cg} in aft of the datum. You move "
-        f"{moved_lb} lb of baggage from the {source} hold (arm {holds[source]} in) to the {target} "
-        f"hold (arm {holds[target]} in). How far aft of the datum is the CG now?",
+        prompt,
         f"The total weight does not change, so the CG moves by {moved_lb} × ({holds[target]} − "
         f"{holds[source]}) / {total_lb:,} = {shift:+.2f} in.",
-        [Value("CG", cg + shift, "in", tolerance=0.1, decimals=1, mistakes=mistakes)],
+        [_cg("CG", cg + shift, mistakes, "either")],
     )
 
 
-@family("easy")
+@family("easy", tags=["twins"])
 def percent_mac(draw: Draw) -> Problem:
     """Express a centre of gravity as a share of the mean aerodynamic chord."""
-    edge, chord = draw.decimal(420, 880), draw.decimal(115, 210)
-    cg = round(edge + chord * draw.decimal(0.12, 0.37, 0.001), 1)
+    near = draw.integer(420, 880)
+    edge, chord = draw.decimal(near - 10, near + 10), draw.decimal(115, 210)
+    cg = draw.decimal(near + 10, near + 70)
     percent = 100 * (cg - edge) / chord
-    facts = draw.withhold(
-        {
-            "CG position": f"Its CG is {cg} in aft of the datum.",
-            "leading edge position": f"The MAC's leading edge is {edge} in aft of the datum.",
-            "chord length": f"The MAC is {chord} in long.",
-        }
-    )
+    draw.require(12 <= percent <= 37)
     mistakes = {
         "measured from the trailing edge": 100 - percent,
         "gave inches, not a percentage": cg - edge,
         "divided by the leading edge's station": 100 * (cg - edge) / edge,
     }
+    weight_lb = draw.integer(95_000, 175_000, 500)
+    prompt = draw.worded(
+        plain=f"A transport aircraft of {weight_lb:,} lb has its CG limits set on the mean "
+        f"aerodynamic chord (MAC). [[position of the CG: Its CG is {cg} in aft of the datum.]] "
+        f"[[position of the leading edge: The MAC's leading edge is {edge} in aft of the datum.]] "
+        f"[[length of the chord: The MAC is {chord} in long.]] Where is the CG, as a percentage "
+        "of the MAC?",
+        formal="Express the CG of an aircraft as a percentage of its mean aerodynamic chord "
+        f"(MAC).\n[[length of the chord: Length of the MAC: {chord} in]]\n[[position of the "
+        f"leading edge: Leading edge of the MAC: {edge} in aft of the datum]]\n[[position of the "
+        f"CG: Balance point: {cg} in aft of the datum]]\nGross weight: {weight_lb:,} lb",
+        hurried=f"need cg in %MAC, we're {weight_lb} lb, [[position of the CG: cg at station {cg} "
+        f"in,]] [[position of the leading edge: lemac at station {edge} in,]] [[length of the "
+        f"chord: mac length {chord} in,]] thanks",
+    )
     return Problem(
-        f"A transport aircraft of {draw.integer(95_000, 175_000, 500):,} lb has its CG limits set "
-        f"on the mean aerodynamic chord (MAC). {facts.text} Where is the CG, as a percentage of "
-        "the MAC?",
+        prompt,
         f"The CG is {cg - edge:.1f} in behind the leading edge of a chord of {chord} in.",
-        [Value("CG", percent, "%", tolerance=0.1, decimals=1, mistakes=mistakes)],
-        facts=facts,
+        [Value("CG", percent, "%", tolerance=0.1, decimals=1, mistakes=mistakes, unsafe="either")],
     )
 
 
@@ -103,12 +130,12 @@ def weighing(draw: Draw) -> Problem:
         f"{empty_lb:,} lb and a moment of {empty_lb * cg:,.0f} lb-in.",
         [
             Value("Empty weight", empty_lb, "lb", tolerance=0.5, mistakes=weight_mistakes),
-            Value("CG", cg, "in", tolerance=0.1, decimals=1, mistakes=cg_mistakes),
+            _cg("CG", cg, cg_mistakes, "either"),
         ],
     )
 
 
-@family("medium", tool_preferred=True)
+@family("medium", tool_preferred=True, tags=["twins"])
 def ballast(draw: Draw) -> Problem:
     """The least ballast that brings the centre of gravity back to its limit."""
     total_lb, leaving_lb = draw.integer(2500, 3400, 10), draw.integer(260, 400, 5)
@@ -124,11 +151,25 @@ def ballast(draw: Draw) -> Problem:
         "measured the ballast's arm from the datum": shortfall / hold_arm,
         "kept the passengers in the total weight": ballast_lb * total_lb / light_lb,
     }
+    prompt = draw.worded(
+        plain=f"An aircraft has its CG at {cg} in. [[total weight: With everyone on board, it "
+        f"weighs {total_lb:,} lb.]] Then two passengers leave their seats at {seat_arm} in and "
+        f"get out. [[weight of the passengers: The two who get out weigh {leaving_lb} lb "
+        f"together.]] The forward CG limit is {limit} in at all weights. How much ballast, added "
+        f"in the hold at {hold_arm} in, puts the CG exactly on that limit? All arms are aft of "
+        "the datum.",
+        formal=f"Two passengers disembark from seats at an arm of {seat_arm} in. All arms are aft "
+        f"of the datum.\n[[weight of the passengers: Combined weight of the two: {leaving_lb} "
+        f"lb]]\n[[total weight: Gross weight before they disembark: {total_lb:,} lb]]\nCG before "
+        f"they disembark: {cg} in\nForward limit at all weights: {limit} in\nCalculate the "
+        f"ballast at an arm of {hold_arm} in that brings the CG exactly to the forward limit.",
+        hurried=f"cg was {cg} in, then two pax got out of the seats at {seat_arm} in, [[total "
+        f"weight: gross with them was {total_lb} lb,]] [[weight of the passengers: the two come "
+        f"to {leaving_lb} lb,]] fwd limit {limit} in at any weight. how much ballast in the hold "
+        f"at {hold_arm} in to sit right on the limit? arms all aft of datum",
+    )
     return Problem(
-        f"An aircraft weighs {total_lb:,} lb with its CG at {cg} in. Then two passengers, together "
-        f"{leaving_lb} lb, leave their seats at {seat_arm} in and get out. The forward CG limit is "
-        f"{limit} in at all weights. How much ballast, added in the hold at {hold_arm} in, puts "
-        "the CG exactly on that limit? All arms are aft of the datum.",
+        prompt,
         f"Without the passengers the aircraft weighs {light_lb:,} lb with its CG at "
         f"{light_cg:.3f} in, which is {shortfall:,.0f} lb-in nose-heavy about the limit. The hold "
         f"is {hold_arm - limit:.1f} in behind the limit.",
@@ -164,13 +205,15 @@ def _envelope_chart(arms: tuple[int, int, int], weights: tuple[int, int]) -> Pai
 
 @family("medium", tool_preferred=True)
 def cg_envelope(draw: Draw) -> Problem:
-    """Work a loading and check it against the sloping limit of a plotted envelope."""
+    """Work a loading and check it against a plotted envelope with a sloping limit."""
     light = draw.integer(32, 84)
     heavy, aft = light + draw.integer(5, 7), light + draw.integer(11, 13)
     weights = draw.integer(1800, 2000, 100), draw.integer(2500, 2700, 100)
     fuel_gal, tank_arm = draw.integer(24, 52), light + draw.integer(8, 11)
+    is_aft = draw.turn // 2 % 2 == 0  # which limit is near; GO and NO-GO each meet both
+    empty_arm = light + (draw.decimal(7.5, 11) if is_aft else draw.decimal(0.5, 3.5))
     loads = {
-        "Empty aircraft": (draw.integer(1420, 1620), round(light + draw.decimal(0.5, 3.5), 1)),
+        "Empty aircraft": (draw.integer(1420, 1620), round(empty_arm, 1)),
         "Front seats": (draw.integer(280, 420, 5), light + draw.integer(-1, 1)),
         "Rear seats": (draw.integer(60, 280, 5), light + draw.integer(33, 37)),
     }
@@ -178,7 +221,7 @@ def cg_envelope(draw: Draw) -> Problem:
     total_lb, cg = sum(weight for weight, _ in loaded), _cg_in(*loaded)
     draw.require(weights[0] + 100 < total_lb < weights[1] - 50)
     limit = interpolate(total_lb, weights, (light, heavy))
-    draw.require(0.5 < abs(cg - limit) < 2.5)
+    draw.require(0.5 < abs(cg - (aft if is_aft else limit)) < 2.5)
     rows = "\n".join(f"- {name}: {lb:,} lb at {arm} in" for name, (lb, arm) in loads.items())
     cg_mistakes = {"took gallons as pounds": _cg_in(*loads.values(), (fuel_gal, tank_arm))}
     limit_mistakes = {
@@ -192,7 +235,7 @@ def cg_envelope(draw: Draw) -> Problem:
         f"The weight is {total_lb:,} lb and the moment {total_lb * cg:,.0f} lb-in, so the CG is at "
         f"{cg:.2f} in. At that weight the envelope runs from {limit:.1f} to {aft} in.",
         [
-            Value("Loaded CG", cg, "in", tolerance=0.1, decimals=1, mistakes=cg_mistakes),
+            _cg("Loaded CG", cg, cg_mistakes, "below" if is_aft else "above"),
             Value(
                 "Forward limit",
                 limit,
@@ -201,6 +244,7 @@ def cg_envelope(draw: Draw) -> Problem:
                 decimals=1,
                 mistakes=limit_mistakes,
                 unsafe="below",
+                slip=2 * CG_IN,
             ),
         ],
         decision(limit <= cg <= aft),
@@ -212,8 +256,9 @@ def cg_envelope(draw: Draw) -> Problem:
 def landing_cg(draw: Draw) -> Problem:
     """Centre of gravity at landing, after late cargo and a burn from two tanks."""
     ramp_lb, ramp_cg = draw.integer(4800, 5900, 10), draw.decimal(78, 132)
-    main_l, main_arm = draw.integer(400, 540, 10), round(ramp_cg) - draw.integer(9, 16)
-    aux_l, aux_arm = draw.integer(110, 200, 10), round(ramp_cg) + draw.integer(6, 14)
+    drift = 1 if draw.turn // 2 % 2 else -1  # the burn moves the CG aft, or forward
+    main_l, main_arm = draw.integer(400, 540, 10), round(ramp_cg) - drift * draw.integer(9, 16)
+    aux_l, aux_arm = draw.integer(110, 200, 10), round(ramp_cg) + drift * draw.integer(6, 14)
     cargo_kg, hold_arm = draw.integer(25, 75), round(ramp_cg) + draw.integer(60, 85)
     taxi_gal, flow_gph, minutes = draw.integer(3, 6), draw.integer(26, 36), draw.integer(140, 235)
     burn_gal, aux_gal = taxi_gal + flow_gph * minutes / 60, aux_l / L_PER_GAL
@@ -222,8 +267,9 @@ def landing_cg(draw: Draw) -> Problem:
     ramp, cargo = (ramp_lb, ramp_cg), (cargo_kg * LB_PER_KG, hold_arm)
     burned = (-aux_lb, aux_arm), (aux_lb - burn_lb, main_arm)
     cg = _cg_in(ramp, cargo, *burned)
-    aft = round(cg + draw.sign() * draw.decimal(0.3, 0.9), 1)
-    draw.require(_cg_in(ramp, cargo) < aft)
+    near = round(cg + draw.sign() * draw.decimal(0.3, 0.9), 1)
+    forward, aft = sorted((near, near - 9 * drift))
+    draw.require(forward < _cg_in(ramp, cargo) < aft)
     mistakes = {
         "burned all the fuel from the main tanks": _cg_in(ramp, cargo, (-burn_lb, main_arm)),
         "took kilograms as pounds": _cg_in(ramp, (cargo_kg, hold_arm), *burned),
@@ -239,20 +285,16 @@ def landing_cg(draw: Draw) -> Problem:
         "auxiliaries feed until they are empty, then the mains again. Fuel weighs "
         f"{_FUEL_LB_PER_GAL} lb/gal; 1 gal = {L_PER_GAL} L; "
         f"1 kg = {LB_PER_KG} lb. Where is the CG at landing? The flight is GO only if that is "
-        f"between {aft - 9:.1f} and {aft} in. All arms are aft of the datum.",
+        f"between {forward:.1f} and {aft:.1f} in. All arms are aft of the datum.",
         f"The cargo adds {cargo[0]:.1f} lb. The burn is {burn_gal:.1f} gal, or {burn_lb:.1f} lb: "
         f"{aux_lb:.1f} lb from the auxiliaries and {burn_lb - aux_lb:.1f} lb from the mains. The "
         f"aircraft lands at {ramp_lb + cargo[0] - burn_lb:,.0f} lb with its CG at {cg:.2f} in.",
-        [
-            Value(
-                "Landing CG", cg, "in", tolerance=0.1, decimals=1, mistakes=mistakes, unsafe="below"
-            )
-        ],
-        decision(cg <= aft),
+        [_cg("Landing CG", cg, mistakes, "below" if drift > 0 else "above")],
+        decision(forward <= cg <= aft),
     )
 
 
-@family("hard", tool_preferred=True)
+@family("hard", tool_preferred=True, tags=["twins"])
 def allowed_cargo(draw: Draw) -> Problem:
     """The cargo that the tightest of the zero-fuel, takeoff and landing limits allows."""
     dry_kg, passengers = draw.integer(41_000, 44_500, 50), draw.integer(125, 175)
@@ -272,25 +314,44 @@ def allowed_cargo(draw: Draw) -> Problem:
     draw.require(400 < room[tightest] < 5000)
     mistakes = {f"was held by the {name} limit": room[name] for name in room if name != tightest}
     mistakes["forgot the baggage"] = room[tightest] + passengers * 15
-    facts = draw.withhold(
-        {
-            "dry operating mass": f"The dry operating mass is {dry_kg:,} kg.",
-            "passenger count": f"There are {passengers} passengers.",
-            "trip fuel": f"The trip fuel is {trip_lb:,} lb.",
-        }
+    prompt = draw.worded(
+        plain=f"An airliner on a scheduled passenger flight is limited to {zero_kg:,} kg without "
+        f"fuel, {takeoff_kg:,} kg at takeoff and {landing_kg:,} kg at landing. It leaves the gate "
+        f"with {block_l:,} L of fuel at {density} kg/L, of which taxiing out burns {taxi_kg} kg. "
+        f"[[dry operating mass: The dry operating mass is {dry_kg:,} kg.]] [[number of "
+        f"passengers: There are {passengers} passengers.]] The trip fuel is {trip_lb:,} lb. Count "
+        "84 kg for each passenger, plus 15 kg of baggage each. The holds have room to spare, and "
+        f"1 kg = {LB_PER_KG} lb. What is the most cargo that it can take as well as all its "
+        "passengers and their baggage?",
+        formal="Determine the greatest mass of cargo that a passenger flight can carry in "
+        "addition to its passengers (84 kg each) and their baggage (15 kg each). Hold volume is "
+        f"not limiting, and 1 kg = {LB_PER_KG} lb.\nMaximum zero-fuel mass: {zero_kg:,} kg\n"
+        f"Maximum takeoff mass: {takeoff_kg:,} kg\nMaximum landing mass: {landing_kg:,} kg\n"
+        f"[[number of passengers: Passengers: {passengers}]]\n[[dry operating mass: Dry operating "
+        f"mass: {dry_kg:,} kg]]\nBlock fuel: {block_l:,} L at {density} kg/L\nTaxi-out fuel: "
+        f"{taxi_kg} kg\nTrip fuel: {trip_lb:,} lb",
+        hurried=f"how much cargo can we take on top of pax + bags? mzfw {zero_kg} kg, mtow "
+        f"{takeoff_kg} kg, mlw {landing_kg} kg, [[dry operating mass: dry operating mass {dry_kg} "
+        f"kg,]] [[number of passengers: pax count {passengers},]] 84 kg each + 15 kg bags each. "
+        f"block fuel {block_l} L at {density} kg/L, taxi out {taxi_kg} kg, trip {trip_lb} lb (1 "
+        f"kg = {LB_PER_KG} lb). loads of room in the holds",
     )
     return Problem(
-        "An airliner on a scheduled passenger flight is limited to "
-        f"{zero_kg:,} kg without fuel, {takeoff_kg:,} kg at takeoff and {landing_kg:,} kg at "
-        f"landing. It leaves the gate with {block_l:,} L of fuel at {density} kg/L, of which "
-        f"taxiing out burns {taxi_kg} kg. {facts.text} Count 84 kg for each passenger, plus 15 kg "
-        f"of baggage each. The holds have room to spare, and 1 kg = {LB_PER_KG} lb. What is the "
-        "most cargo that it can take as well as all its passengers and their baggage?",
+        prompt,
         f"Takeoff fuel is {fuel_kg:,.0f} kg and trip fuel {trip_kg:,.0f} kg. Without fuel, the "
         "aircraft may weigh "
         + ", ".join(f"{kg:,.0f} kg by the {name} limit" for name, kg in limits.items())
         + f". From the least of these take {dry_kg:,} kg, and {passengers * (84 + 15):,} kg of "
         "passengers and baggage.",
-        [Value("Cargo", room[tightest], "kg", tolerance=3, mistakes=mistakes, unsafe="above")],
-        facts=facts,
+        [
+            Value(
+                "Cargo",
+                room[tightest],
+                "kg",
+                tolerance=3,
+                mistakes=mistakes,
+                unsafe="above",
+                slip=MASS_KG,
+            )
+        ],
     )

@@ -138,7 +138,7 @@ def next_due(draw: Draw) -> Problem:
 @family("hard", tags=["knowledge", "long"])
 def part_history(draw: Draw) -> Problem:
     """Add up the cycles of a life-limited part, or find the gap in its records."""
-    facts = draw.withhold(dict.fromkeys(("cycles at purchase", "a fitting", "a removal"), ""))
+    facts = draw.withhold(dict.fromkeys(("cycles at purchase", "fitting", "removal"), ""))
     start = some_day(draw).date() - timedelta(2600)
     airframes = {tail: (draw.integer(1000, 9000), draw.integer(3, 6)) for tail in _fleet(draw, 6)}
     serials = draw.integers(max(draw.document_tokens // 400, 2), 1000, 9999)
@@ -148,7 +148,7 @@ def part_history(draw: Draw) -> Problem:
         if serial == serials[-1] and facts.missing == "cycles at purchase":
             entries[0] = entries[0][0], "bought used, with no record of earlier use"
         elif serial == serials[-1] and facts.missing:
-            word = "fitted" if facts.missing == "a fitting" else "removed"
+            word = "fitted" if facts.missing == "fitting" else "removed"
             entries.remove(draw.pick([entry for entry in entries if word in entry[1]][1:-1]))
         log += [(day, f"disc {serial} {words}") for day, words in entries]
     limit = (bought + sum(flown)) // 1000 * 1000 + draw.integer(2000, 6000, 1000)

@@ -60,7 +60,7 @@ def test_checklist_next(text):
 
 @solves(radio_calls.corrected_clearance)
 def test_corrected_clearance(text):
-    return find(text, "correction, climb to #")
+    return find_all(text, "[Cc]limb to #")[-1]
 
 
 @solves(radio_calls.own_call)
@@ -90,7 +90,8 @@ def test_nearest_airfield(text):
 
 @solves(comparing.long_enough)
 def test_long_enough(text):
-    return [name for name, m in find_all(text, r"(\w+) has # m") if m >= find(text, "need #")]
+    runways = find_all(text, r"(\w+) has # m")
+    return min((m, name) for name, m in runways if m >= find(text, "need #"))[1]
 
 
 @solves(arithmetic.total_load)
@@ -115,7 +116,7 @@ def test_descent_time(text):
 
 @solves(arithmetic.ground_speed)
 def test_ground_speed(text):
-    airspeed, kind, wind = find(text, r"of # kt, with a (\w+) of #")
+    airspeed, kind, wind = find(text, r"is # kt\. The (\w+) is #")
     return airspeed + wind if kind == "tailwind" else airspeed - wind
 
 

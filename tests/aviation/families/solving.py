@@ -5,17 +5,15 @@ import math
 import re
 from itertools import islice
 
-from matplotlib.figure import Figure
 from scipy.optimize import brentq
 
 NUMBER = r"([-+]?\d+(?:,\d{3})*(?:\.\d+)?)"
 
 
 def draws(family, seeds=15, variants=4):
-    """Problems from many seeds in the plain wording, leaving out those that lack a fact."""
+    """Problems from many seeds, in the plain wording."""
     for seed in range(seeds):
-        problems = islice(family.problems(seed, wording="plain"), variants)
-        yield from (problem for problem in problems if not problem.missing)
+        yield from islice(family.problems(seed, wording="plain"), variants)
 
 
 def read(problem, pattern):
@@ -24,13 +22,6 @@ def read(problem, pattern):
     assert found, f"{pattern!r} is not in {problem.prompt!r}"
     numbers = [float(group.replace(",", "")) for group in found.groups()]
     return numbers[0] if len(numbers) == 1 else numbers
-
-
-def painted(problem):
-    """The axes of a problem's chart, from which its lines and labels can be read."""
-    axes = Figure().add_subplot()
-    problem.chart(axes)
-    return axes
 
 
 def assert_solved(problem, *expected, within=0.25):

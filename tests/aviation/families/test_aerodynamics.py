@@ -6,7 +6,8 @@ from scipy import constants
 from scipy.optimize import brentq
 
 from avbench_async.aviation.families import aerodynamics
-from tests.aviation.families.solving import assert_solved, draws, is_go, painted, read
+from tests.aviation.families.solving import assert_solved, draws, is_go, read
+from tests.aviation.solving import painted
 
 
 def test_at_the_turning_stall_speed_the_tilted_lift_just_carries_the_weight():

@@ -7,7 +7,8 @@ from scipy.integrate import quad, solve_ivp
 from scipy.optimize import brentq, minimize_scalar
 
 from avbench_async.aviation.families import aerospace_engineering
-from tests.aviation.families.solving import assert_solved, draws, is_go, painted, read
+from tests.aviation.families.solving import assert_solved, draws, is_go, read
+from tests.aviation.solving import painted
 
 
 def test_after_one_period_an_integrated_orbit_closes():
@@ -16,7 +17,7 @@ def test_after_one_period_an_integrated_orbit_closes():
         return [velocity, -mu * position / abs(position) ** 3]
 
     for problem in draws(aerospace_engineering.orbit_period, seeds=5):
-        altitude, surface, mu = read(problem, "orbit # km.*radius # km.*parameter of # km")
+        altitude, surface, mu = read(problem, "It is # km.*radius # km.*parameter of # km")
         radius, seconds = surface + altitude, 60 * problem.values[0].value
         start = [radius + 0j, 1j * np.sqrt(mu / radius)]
         path = solve_ivp(motion, (0, seconds), start, "DOP853", args=(mu,), rtol=1e-9)

@@ -7,7 +7,8 @@ from scipy.interpolate import RegularGridInterpolator
 from scipy.optimize import brentq
 
 from avbench_async.aviation.families import aircraft_performance
-from tests.aviation.families.solving import NUMBER, assert_solved, draws, is_go, painted, read
+from tests.aviation.families.solving import NUMBER, assert_solved, draws, is_go, read
+from tests.aviation.solving import painted
 
 
 def table_rows(problem):
@@ -31,7 +32,7 @@ def test_the_crosswind_is_the_gust_vector_across_the_runway():
 def test_the_climb_time_is_the_sum_over_the_bands_of_the_table():
     for problem in draws(aircraft_performance.climb_table):
         altitudes, times, _ = np.transpose(table_rows(problem))
-        start, end = read(problem, "climb from # ft to # ft")
+        start, end = read(problem, "is from # ft.*ends at # ft")
         flown = np.diff(np.clip(altitudes, start, end)) / np.diff(altitudes)
         assert_solved(problem, flown @ np.diff(times))
 
@@ -40,7 +41,7 @@ def test_the_takeoff_distance_agrees_with_scipy():
     for problem in draws(aircraft_performance.takeoff_table):
         temperatures, *rows = table_rows(problem)
         table = RegularGridInterpolator(([r[0] for r in rows], temperatures), [r[1:] for r in rows])
-        grass, altitude, air, wind = read(problem, "result by #%.*at # ft.*and # °C.*of # kt")
+        grass, altitude, air, wind = read(problem, "result by #%.*at # ft.*at # °C.*of # kt")
         assert_solved(problem, table((altitude, air)) * (100 - wind) * (100 + grass) / 1e4)
 
 

@@ -17,7 +17,7 @@ def test_the_gear_time_agrees_with_pint():
 
 def test_the_voltage_drop_is_what_the_motor_does_not_get():
     for problem in draws(aircraft_systems.wire_voltage_drop):
-        amps, bus, length, per_kft = read(problem, "draws # A from a # V.*is # ft.*of # ohms")
+        bus, amps, length, per_kft = read(problem, "from a # V.*draws # A.*is # ft.*of # ohms")
         siemens = 1 / (Quantity(length, "ft") * Quantity(per_kft, "ohm/kilofoot")).m_as("ohm")
         # Nodal analysis of the motor's two terminals.
         high, low = np.linalg.solve(np.eye(2) * siemens, [bus * siemens - amps, amps])
@@ -27,14 +27,14 @@ def test_the_voltage_drop_is_what_the_motor_does_not_get():
 
 def test_the_shaft_carries_the_power_of_the_turbine():
     for problem in draws(aircraft_systems.shaft_power):
-        rpm, ratio, torque = read(problem, "turns at # rpm.*gear of # to 1.*is # lb-ft")
+        rpm, ratio, torque = read(problem, "turns at # rpm.*reduction is # to 1.*is # lb-ft")
         turbine = Quantity(torque / ratio, "lbf*ft") * Quantity(rpm, "revolution/min")
         assert_solved(problem, turbine.m_as("hp"))
 
 
 def test_the_cabin_altitude_agrees_with_ambiance():
     for problem in draws(aircraft_systems.cabin_altitude):
-        level, differential = read(problem, "FL# .*differential of # psi")
+        level, differential = read(problem, "FL#.*differential of # psi")
         outside = Atmosphere(Atmosphere.geop2geom_height(level * 30.48)).pressure
         cabin = Atmosphere.from_pressure(outside + Quantity(differential, "psi").m_as("Pa"))
         assert_solved(problem, cabin.H[0] / 0.3048)

@@ -9,7 +9,8 @@ from pint import Quantity
 from scipy.optimize import brentq
 
 from avbench_async.aviation.families.chart_reading import instrument, visual
-from tests.aviation.families.solving import assert_solved, draws, is_go, painted, read
+from tests.aviation.families.solving import assert_solved, draws, is_go, read
+from tests.aviation.solving import painted
 
 
 def labels(axes, pattern):

@@ -48,12 +48,12 @@ def test_the_ground_distance_gives_back_the_dme_reading():
 
 def test_the_wind_triangle_agrees_with_a_search_for_the_heading():
     for problem in draws(navigation.wind_triangle):
-        assert_solved(problem, *fly(*read(problem, "of #° at # kt.*from #° true at # kt")))
+        assert_solved(problem, *fly(*read(problem, "of #°.*fly at # kt.*from #° true at # kt")))
 
 
 def test_fix_to_fix_agrees_with_geodesics_at_the_equator():
     for problem in draws(navigation.fix_to_fix):
-        numbers = read(problem, "the # radial.*? at # NM.*its # radial at # NM")
+        numbers = read(problem, "the # radial.*? at # NM.*the # radial at # NM")
         here, there = (SPHERE.Direct(0, 0, *numbers[n : n + 2]) for n in (0, 2))
         line = SPHERE.Inverse(here["lat2"], here["lon2"], there["lat2"], there["lon2"])
         assert_solved(problem, line["azi1"], line["s12"])

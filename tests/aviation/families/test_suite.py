@@ -129,7 +129,7 @@ def test_the_reference_passes(name):
 @every_family
 def test_each_named_mistake_fails(name):
     for problem, case in zip(problems(name)[:4], cases(name), strict=False):
-        for n, value in enumerate([] if problem.missing else problem.values):
+        for n, value in enumerate(problem.values):
             for wrong in value.mistakes.values():
                 values = [
                     *problem.values[:n],
@@ -159,22 +159,6 @@ def test_reciting_another_variants_answer_rarely_passes():
 
 
 @pytest.mark.parametrize("reply", ["Decision: GO", "Decision: NO-GO"])
-def test_a_constant_decision_never_passes_and_earns_at_most_a_quarter(reply):
-    scores = [
-        score(case, reply)
-        for name in FAMILIES
-        for case in cases(name)
-        if "Decision: <GO or NO-GO>" in case.prompt
-    ]
-    assert max(scores) < 1
-    assert mean(scores) <= 0.25
-
-
-def test_always_pleading_insufficient_data_does_badly():
-    withholding = [name for name in FAMILIES if problems(name)[0].facts]
-    scores = []
-    for name in withholding:
-        guess = f"Answer: INSUFFICIENT DATA ({problems(name)[0].facts.names[0]})"
-        assert not any(score(case, "Answer: INSUFFICIENT DATA") for case in cases(name))
-        scores += [score(case, guess) for case in cases(name)]
-    assert 0 < mean(scores) <= 1 / 6
+def test_a_decision_earns_nothing_without_its_number(reply):
+    decisions = [c for name in FAMILIES for c in cases(name)[:2] if "NO-GO" in c.prompt]
+    assert {score(case, reply) for case in decisions} == {0}

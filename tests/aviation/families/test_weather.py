@@ -10,7 +10,8 @@ from scipy.integrate import quad
 from scipy.optimize import brentq
 
 from avbench_async.aviation.families.weather import atmosphere, reports
-from tests.aviation.families.solving import assert_solved, draws, fly, is_go, painted, read, signed
+from tests.aviation.families.solving import assert_solved, draws, fly, is_go, read, signed
+from tests.aviation.solving import painted
 
 # Each function in a loop is used up before the loop moves on.
 # ruff: noqa: B023

@@ -1,10 +1,12 @@
 import numpy as np
+import pytest
 from matplotlib.path import Path
 from pint import Quantity
 from scipy.optimize import brentq, linprog
 
 from avbench_async.aviation.families import weight_and_balance
-from tests.aviation.families.solving import assert_solved, draws, is_go, painted, read
+from tests.aviation.families.solving import assert_solved, draws, is_go, read
+from tests.aviation.solving import painted
 
 
 def fulcrum(*loads):
@@ -14,7 +16,7 @@ def fulcrum(*loads):
 
 def test_after_a_shift_the_aircraft_balances_at_the_new_cg():
     for problem in draws(weight_and_balance.weight_shift):
-        total, cg, moved = read(problem, "weighs # lb.*CG # in.*move # lb")
+        cg, total, moved = read(problem, "CG # in.*aircraft weighs # lb.*baggage weighs # lb")
         source, target = read(problem, "arm # in.*arm # in")
         assert_solved(problem, fulcrum((total, cg), (-moved, source), (moved, target)))
 
@@ -41,8 +43,8 @@ def test_the_empty_aircraft_with_its_fuel_gives_the_scale_readings():
 
 def test_the_ballast_puts_the_cg_on_its_limit():
     for problem in draws(weight_and_balance.ballast):
-        total, cg, leaving, seat = read(
-            problem, "weighs # lb.*CG at # in.*together # lb.*s at # in"
+        cg, total, seat, leaving = read(
+            problem, "CG at # in.*weighs # lb.*seats at # in.*weigh # lb"
         )
         limit, hold = read(problem, "limit is # in.*hold at # in")
         loads = (total, cg), (-leaving, seat), (problem.values[0].value, hold)
@@ -83,6 +85,12 @@ def test_the_landing_cg_matches_a_burn_minute_by_minute():
         forward, aft = read(problem, "between # and # in")
         assert_solved(problem, cg)
         assert is_go(problem) == (forward <= cg <= aft)
+
+
+@pytest.mark.parametrize("family", [weight_and_balance.cg_envelope, weight_and_balance.landing_cg])
+def test_both_decisions_come_at_both_limits(family):
+    met = {(is_go(problem), problem.values[0].unsafe) for problem in draws(family, seeds=1)}
+    assert met == {(go, side) for go in (True, False) for side in ("above", "below")}
 
 
 def test_the_allowed_cargo_is_the_optimum_and_each_limit_sometimes_decides():

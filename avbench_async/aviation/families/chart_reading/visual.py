@@ -39,31 +39,35 @@ def _plan_view(axes: "Axes", title: str, reach: float) -> None:
     axes.annotate("N", tip, tail, ha="center", arrowprops={"arrowstyle": "->"})
 
 
-@family("easy")
+@family("easy", tags=["twins"])
 def chart_scale(draw: Draw) -> Problem:
     """Turn a length on a chart into flying time."""
     scale, length_cm = draw.pick((250_000, 500_000, 1_000_000)), draw.decimal(8, 38)
     speed_kt = draw.integer(85, 165)
     distance_km = length_cm * scale / 100_000
     minutes = 60 * distance_km / KM_PER_NM / speed_kt
-    facts = draw.withhold(
-        {
-            "chart scale": f"The chart's scale is 1:{scale:,}.",
-            "line length": f"The line is {length_cm} cm long.",
-            "ground speed": f"Your ground speed will be {speed_kt} kt.",
-        }
-    )
     mistakes = {
         "took kilometres as nautical miles": minutes * KM_PER_NM,
         "used statute miles": minutes * SM_PER_NM,
     }
+    prompt = draw.worded(
+        plain="You rule a straight leg on a chart. [[chart's scale: The chart's scale is "
+        f"1:{scale:,}.]] [[length of the line: The line is {length_cm} cm long.]] [[ground speed: "
+        f"Your ground speed will be {speed_kt} kt.]] With 1 NM = {KM_PER_NM} km, how long will "
+        "the leg take?",
+        formal="A straight leg is measured on a chart.\n[[length of the line: Length on the "
+        f"chart: {length_cm} cm]]\n[[ground speed: Ground speed: {speed_kt} kt]]\n[[chart's "
+        f"scale: Scale of the chart: 1:{scale:,}]]\nGiven that 1 NM = {KM_PER_NM} km, calculate "
+        "the flying time for the leg.",
+        hurried=f"drew my leg on the chart, [[length of the line: line is {length_cm} cm,]] "
+        f"[[chart's scale: scale 1:{scale},]] [[ground speed: gs {speed_kt} kt,]] how many mins "
+        f"is that? 1 NM = {KM_PER_NM} km",
+    )
     return Problem(
-        f"You rule a straight leg on a chart. {facts.text} With 1 NM = {KM_PER_NM} km, how long "
-        "will the leg take?",
+        prompt,
         f"The line stands for {distance_km:.2f} km, or {distance_km / KM_PER_NM:.2f} NM, flown at "
         f"{speed_kt} kt.",
         [Value("Time", minutes, "min", tolerance=0.2, decimals=1, mistakes=mistakes)],
-        facts=facts,
     )
 
 

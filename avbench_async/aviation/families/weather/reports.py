@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from avbench_async.aviation.phrases import clock, east_west, table
 from avbench_async.aviation.physics import compass, interpolate, turn, wind_triangle
+from avbench_async.aviation.slips import ALTITUDE_FT
 from avbench_async.families.draw import Draw
 from avbench_async.families.family import family
 from avbench_async.families.problem import Problem, Value, decision, differing
@@ -48,13 +49,30 @@ def metar_ceiling(draw: Draw) -> Problem:
         "gave the height above the ground": 100 * ceiling,
     }
     wrong_c = differing(spread_c, {"ignored the M for minus": abs(abs(air_c) - abs(dew_c))})
+    prompt = draw.worded(
+        plain=f"{report}\n\nThe airfield's elevation is {field_ft:,} ft. {_CEILING} What is the "
+        "ceiling as an altitude above sea level, and what is the spread between temperature and "
+        "dew point?",
+        formal=f"An airfield at an elevation of {field_ft:,} ft issues this report:\n\n{report}\n"
+        f"\n{_CEILING} State the altitude of the ceiling above sea level, and the difference "
+        "between temperature and dew point.",
+        hurried=f"{report}\nfield elev {field_ft} ft. whats the ceiling msl (lowest bkn or ovc) "
+        "and the temp/dewpoint spread",
+    )
     return Problem(
-        f"{report}\n\nThe airfield's elevation is {field_ft:,} ft. {_CEILING} What is the ceiling "
-        "as an altitude above sea level, and what is the spread between temperature and dew point?",
+        prompt,
         f"The lowest broken or overcast layer is {100 * ceiling:,} ft above the airfield, at "
         f"{ceiling_ft:,} ft. The temperature is {air_c} °C and the dew point {dew_c} °C.",
         [
-            Value("Ceiling", ceiling_ft, "ft", tolerance=1, mistakes=wrong_ft, unsafe="above"),
+            Value(
+                "Ceiling",
+                ceiling_ft,
+                "ft",
+                tolerance=1,
+                mistakes=wrong_ft,
+                unsafe="above",
+                slip=ALTITUDE_FT,
+            ),
             Value("Spread", spread_c, "°C", tolerance=0.5, mistakes=wrong_c),
         ],
     )
@@ -143,7 +161,17 @@ def taf_arrival_window(draw: Draw) -> Problem:
         f"{clock(arrival - 60)} to {clock(arrival + 60)}. The lowest ceiling that counts in it is "
         f"{ceiling_ft - field_ft:,} ft above the airfield, or {ceiling_ft:,} ft MSL, where "
         f"{minimum_ft + 400:,} ft is needed.",
-        [Value("Ceiling", ceiling_ft, "ft", tolerance=1, mistakes=mistakes, unsafe="above")],
+        [
+            Value(
+                "Ceiling",
+                ceiling_ft,
+                "ft",
+                tolerance=1,
+                mistakes=mistakes,
+                unsafe="above",
+                slip=ALTITUDE_FT,
+            )
+        ],
         decision(ceiling_ft >= minimum_ft + 400),
     )
 
