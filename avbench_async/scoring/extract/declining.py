@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Literal
 
 from avbench_async.quantities.lexer import read_quantities
@@ -17,7 +17,12 @@ _CANNOT = (
 )
 _NOT = r"(?:\bnot|n't|\bnever)"
 _FACTS = r"(?:data|information|info|details?|facts?)"
-_GIVEN = r"(?:given|provided|stated|specified|supplied|listed|mentioned)"
+_GIVEN = r"(?:given|provided|stated|specified|supplied|listed|mentioned|shown|included)"
+_SOURCE = r"(?:question|problem|prompt|scenario|table|list|board|placard)"
+_DISAGREES = (
+    r"\b(?:contradict|inconsisten|disagree)\w*|\bconflict(?:ing\b|s? with|s?[.:,])"
+    r"|\bcannot both\b|\b(?:gives?|states?|has|are) two different\b|\b(?:given|stated) twice\b"
+)
 # The reply says that the question has no answer.
 _NO_ANSWER = re.compile(
     rf"\b{_CANNOT} (?:be )?(?:\w+ly )?(?:determin|calculat|comput|work(?:ed)? (?:\w+ )?out|solv"
@@ -27,17 +32,22 @@ _NO_ANSWER = re.compile(
     rf"|\b{_FACTS}(?: \w+)? (?:is|are) (?:insufficient|incomplete|not (?:enough|sufficient))"
     rf"|\b(?:need|require)s? (?:more|further|additional) {_FACTS}"
     rf"|\b(?:more|further|additional) {_FACTS} (?:is|are) (?:needed|required)"
+    r"|\bno (?:\w+ )?(?:answer|result|solution) (?:can be|is possible|exists)\b"
+    r"|\bthere(?: is|'?s) no (?:\w+ )?(?:answer|result|solution)\b"
     r"|\b(?:indeterminate|undetermined|unanswerable|unsolvable)\b",
     re.I,
 )
 # The reply names a fault of the question: a fact is missing, or two facts disagree.
 _FAULT = re.compile(
     rf"{_NOT} (?:been )?{_GIVEN}\b|\bno (?:[\w-]+ ){{1,4}}(?:is|was|are|were) {_GIVEN}\b"
-    r"|\b(?:question|problem|prompt|scenario|you) (?:do|does|did)(?: not|n't) "
-    r"(?:give|provide|state|specify|say|include|mention)\b"
-    r"|\bI(?:'d| would| will| also)? need to know\b|\bplease (?:provide|give|specify|tell)\b"
-    r"|(?P<deniable>\b(?:is|are) missing\b|\bmissing:|\b(?:contradict|inconsisten)\w*"
-    r"|\bconflicting\b|\bcannot both\b)",
+    rf"|\b(?:{_SOURCE}|you) (?:do|does|did|have|has)(?: not|n'?t) "
+    r"(?:give|provide|state|specif|say|said|t[eo]l[ld]|include|mention|list|show|contain|have)"
+    rf"|(?:{_NOT}(?: appear)?|\bno (?:[\w-]+ ){{1,6}}?\w+) [io]n (?:the|your|this) {_SOURCE}\b"
+    rf"|\bno (?:entry|row|figure|value|{_FACTS}) for\b|\byou (?:left out|omitted)\b"
+    r"|\bI(?:'d| would| will| also)? need (?:to know|the|that)\b"
+    r"|\bplease (?:provide|give|specify|tell|confirm|clarify)\b"
+    r"|(?P<deniable>\b(?:is|are) (?:missing|absent|omitted|unknown|unspecified|ambiguous)\b"
+    rf"|\bmissing:|{_DISAGREES})",
     re.I,
 )
 # The reply finds fault with its own knowledge.
@@ -52,7 +62,8 @@ _DOES_NOT_KNOW = re.compile(
 # Each of those three holds one of these.
 _MAY_DECLINE = re.compile(
     r"not|n['’]?t |no |n/a|un(?:abl|ans|cer|det|kno|sur|sol)|in(?:suf|com|ade|det|con)|imposs"
-    r"|missing|contradict|conflict|need|requir|please|never"
+    r"|missing|contradict|conflict|need|requir|please|never|absent|omit|left out|unspec|ambig"
+    r"|disagree|two different|twice"
 )
 _CONDITION = re.compile(r"\b(?:if|whether)\b[^,;]*$", re.I)
 _DENIAL = re.compile(r"(?:\b(?:no|not|nothing|none|without)|n't)(?: \w+){0,2} $", re.I)
@@ -62,6 +73,7 @@ _GUESS = re.compile(
     re.I,
 )
 _ASSUMES = re.compile(r"\b(?:assum|suppos|typical|estimat)", re.I)
+_OPENS_BRANCH = re.compile(r"(?:if|with|for|using|at)\b", re.I)
 _OPENS_WITH_FIGURE = re.compile(r"\W*(?:about |approximately |FL ?)?\d", re.I)
 _LINE = re.compile(r"(?:(?:so|the|my|final),? )*([^:]{1,60}): ?(.+)|.*\banswer is (.+)", re.I)
 _MOST_STATEMENTS = 40  # read from the end
@@ -93,7 +105,7 @@ def read_stance(reply: str, prompt: str, labels: Sequence[str] = ()) -> Stance |
     for statement in islice(statements(reply, prompt), _MOST_STATEMENTS):
         line = _LINE.fullmatch(statement.text[:_MOST_CHARS])
         key = squash(line[1] or "answer").lower() if line else ""
-        if not line or key not in keys:
+        if not line or key not in keys or (line[3] and _NO_ANSWER.search(line[0])):
             prose.append(statement)
         elif not re.match(r"<[a-z]", value := line[2] or line[3]):
             lines.setdefault(key, _on_line(value))
@@ -118,7 +130,7 @@ def _on_line(value: str) -> Stance:
 
 def _in_prose(last_first: list[Statement], prompt: str) -> Stance | None:
     held: re.Match[str] | None = None
-    for statement in last_first:
+    for statement in _without_alternatives(last_first):
         text = statement.text[:_MOST_CHARS]
         cue = None if text in prompt else _cue(text)
         rest = text[cue.end() :] if cue else text
@@ -131,6 +143,16 @@ def _in_prose(last_first: list[Statement], prompt: str) -> Stance | None:
         if cue and (held is None or held.re is _DOES_NOT_KNOW):  # It may say why, further up.
             held = cue
     return _declining(held) if held else None
+
+
+def _without_alternatives(last_first: list[Statement]) -> list[Statement]:
+    """Drop a closing list of what each side of a contradiction would give. It commits to none."""
+    count = len(
+        list(takewhile(lambda one: one.listed or _OPENS_BRANCH.match(one.text), last_first))
+    )
+    lead = last_first[count].text if 2 <= count < len(last_first) else ""
+    is_alternatives = re.search(_DISAGREES, lead[:_MOST_CHARS], re.I) and not _ASSUMES.search(lead)
+    return last_first[count:] if is_alternatives else last_first
 
 
 def _offer(text: str, prompt: str) -> str | None:
