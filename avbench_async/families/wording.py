@@ -120,6 +120,8 @@ def _is_named(problem: Problem) -> bool:
 
 def _line(problem: Problem, value: Value, number: str) -> str:
     label = value.name if _is_named(problem) else "Answer"
+    if value.unit == "FL":
+        return f"{label}: FL{number}"
     return f"{label}: {number} {value.unit or ''}".rstrip()
 
 

@@ -13,7 +13,7 @@ from avbench_async.scoring.scorer import Answer
 
 VARIANTS = 24
 _NUMBER = r"([-+]?\d+(?:,\d{3})*(?:\.\d+)?)"
-_ANSWER_LINE = re.compile(r'([^"\n:]+): <[^>]+>([^"\n]*)')
+_ANSWER_LINE = re.compile(r'([^"\n:]+: \w*)<[^>]+>([^"\n]*)')
 
 
 @cache
@@ -42,7 +42,7 @@ def reply_with(case, answers):
     """The answer lines that the case asks for, filled in order."""
     lines = _ANSWER_LINE.findall(case.prompt.rpartition("End with ")[2])
     pairs = zip(lines, answers, strict=True)
-    return "\n".join(f"{label}: {written(answer)}{unit}" for (label, unit), answer in pairs)
+    return "\n".join(f"{label}{written(answer)}{unit}" for (label, unit), answer in pairs)
 
 
 class Reply(str):

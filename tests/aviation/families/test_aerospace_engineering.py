@@ -6,7 +6,7 @@ from scipy.constants import R, g
 from scipy.integrate import quad, solve_ivp
 from scipy.optimize import brentq, minimize_scalar
 
-from avbench_async.aviation.families import aerospace_engineering
+from avbench_async.aviation.families.aerospace_engineering import engines_and_structures, orbits
 from tests.aviation.families.solving import assert_solved, draws, is_go, read
 from tests.aviation.solving import painted
 
@@ -16,7 +16,7 @@ def test_after_one_period_an_integrated_orbit_closes():
         position, velocity = state
         return [velocity, -mu * position / abs(position) ** 3]
 
-    for problem in draws(aerospace_engineering.orbit_period, seeds=5):
+    for problem in draws(orbits.orbit_period, seeds=5):
         altitude, surface, mu = read(problem, "It is # km.*radius # km.*parameter of # km")
         radius, seconds = surface + altitude, 60 * problem.values[0].value
         start = [radius + 0j, 1j * np.sqrt(mu / radius)]
@@ -25,7 +25,7 @@ def test_after_one_period_an_integrated_orbit_closes():
 
 
 def test_thrust_power_and_wake_power_add_up_to_the_jet_power():
-    for problem in draws(aerospace_engineering.jet_thrust):
+    for problem in draws(engines_and_structures.jet_thrust):
         speed, flow, exhaust = read(problem, "airspeed is # m/s.*in # kg.*leaves at # m/s")
         added, wake = flow * (exhaust**2 - speed**2) / 2, flow * (exhaust - speed) ** 2 / 2
         assert_solved(problem, (added - wake) / speed / 1000)
@@ -35,14 +35,14 @@ def test_the_range_is_the_integral_of_miles_per_pound():
     def nm_per_lb(weight, speed, ratio, consumption):
         return speed / (consumption * weight / ratio)
 
-    for problem in draws(aerospace_engineering.breguet_range):
+    for problem in draws(engines_and_structures.breguet_range):
         start, fuel, reserve = read(problem, "at # lb, including # lb.*with # lb")
         cruise = read(problem, "airspeed is # kt.*ratio is #. It burns # lb")
         assert_solved(problem, quad(nm_per_lb, start - fuel + reserve, start, tuple(cruise))[0])
 
 
 def test_at_the_manoeuvring_speed_the_plotted_lift_gives_the_limit_load():
-    for problem in draws(aerospace_engineering.vn_diagram, seeds=5):
+    for problem in draws(engines_and_structures.vn_diagram, seeds=5):
         axes = painted(problem)
         gross = float(re.sub(r"\D", "", axes.get_title()))
         speeds, loads = axes.lines[0].get_data()
@@ -60,7 +60,7 @@ def test_the_spar_stress_agrees_with_numerical_integration():
     def second_moment(y, width):
         return width * y**2
 
-    for problem in draws(aerospace_engineering.spar_stress):
+    for problem in draws(engines_and_structures.spar_stress):
         mass, wing, span, limit = read(problem, "of # kg, including # kg.*of # ft.*factor is #,")
         width, depth, wall, ksi = read(problem, "e # mm wide and # mm.*walls # mm.*most # ksi")
         span_mm = Quantity(span, "ft").m_as("mm")
@@ -90,7 +90,7 @@ def expand_nozzle(psi, kelvin, molar_mass, gamma, throat_mm, mach, outside_kpa):
 
 
 def test_the_nozzle_thrust_agrees_with_the_energy_equation():
-    for problem in draws(aerospace_engineering.nozzle_thrust):
+    for problem in draws(engines_and_structures.nozzle_thrust):
         gas = read(problem, "of # psi absolute and # K.*mass # kg/kmol.*heats of #")
         nozzle = read(problem, "throat is # mm.*Mach #.*pressure is # kPa")
         assert_solved(problem, expand_nozzle(*gas, *nozzle))
@@ -100,7 +100,7 @@ def test_the_transfer_conserves_energy_and_angular_momentum():
     def energy_gap(speed, low, high, mu):
         return (speed**2 / 2 - mu / low) - ((speed * low / high) ** 2 / 2 - mu / high)
 
-    for problem in draws(aerospace_engineering.hohmann_propellant):
+    for problem in draws(orbits.hohmann_propellant):
         pounds, low_nm, high_km, impulse = read(problem, "of # lb.*t # NM.*t # km above.*of # s")
         earth, mu, aboard = read(problem, "radius # km.*parameter of # km.*if the # kg")
         low, high = earth + Quantity(low_nm, "nautical_mile").m_as("km"), earth + high_km

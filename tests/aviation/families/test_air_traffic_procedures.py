@@ -4,7 +4,7 @@ import numpy as np
 from scipy import constants
 from scipy.optimize import brentq, linprog, minimize_scalar
 
-from avbench_async.aviation.families import air_traffic_procedures as procedures
+from avbench_async.aviation.families.air_traffic_procedures import holds_and_levels, separation
 from tests.aviation.families.solving import (
     arrow,
     assert_solved,
@@ -20,7 +20,7 @@ from tests.aviation.families.solving import (
 
 
 def test_the_glidepath_agrees_with_a_line_drawn_in_metres():
-    for problem in draws(procedures.glidepath_check):
+    for problem in draws(holds_and_levels.glidepath_check):
         angle, crossing, threshold, tas, wind, distance = read(
             problem, "of #° passes # ft.*is # ft.*at # kt TAS.*of # kt.*MSL # NM"
         )
@@ -34,14 +34,14 @@ def test_the_glidepath_agrees_with_a_line_drawn_in_metres():
 
 
 def test_the_spacing_is_the_minimum_at_the_time_given():
-    for problem in draws(procedures.in_trail_closure):
+    for problem in draws(separation.in_trail_closure):
         leader, follower, spacing, least = read(problem, "is # kt.*is # kt.*now # NM.*of # NM")
         hours = brentq(lambda h: (spacing + leader * h) - follower * h - least, 0, 5)
         assert_solved(problem, 60 * hours)
 
 
 def test_the_entry_follows_the_side_of_the_hold_that_the_aircraft_comes_from():
-    for problem in draws(procedures.holding_entry):
+    for problem in draws(holds_and_levels.holding_entry):
         radial, heading, held = read(problem, "its # radial.*heading #°.*a heading of #° holds")
         # Seen along the inbound course, with the holding side as the positive imaginary axis.
         source = -arrow(heading) / -arrow(radial)
@@ -55,7 +55,7 @@ def test_the_entry_follows_the_side_of_the_hold_that_the_aircraft_comes_from():
 
 def test_a_simulated_hold_returns_to_the_fix():
     turning = np.exp(1j * np.radians(3 * (np.arange(120) + 0.5)))
-    for problem in draws(procedures.holding_timing):
+    for problem in draws(holds_and_levels.holding_timing):
         tas, inbound = read(problem, "at # kt TAS.*to last # seconds")
         wind = signed(problem, "@ of # kt", "tailwind", "headwind")
 
@@ -68,7 +68,7 @@ def test_a_simulated_hold_returns_to_the_fix():
 
 def test_the_queue_agrees_with_a_linear_programme():
     wakes = ["Heavy", "Medium", "Light"]
-    for problem in draws(procedures.departure_queue, seeds=8):
+    for problem in draws(separation.departure_queue, seeds=8):
         gaps = read_all(problem, r"# s \| # s \| # s")
         rows = re.findall(r"(\w+) \| (\d\d):(\d\d)", problem.prompt)
         kinds = [wakes.index(wake) for wake, _, _ in rows]
@@ -83,7 +83,7 @@ def test_the_queue_agrees_with_a_linear_programme():
 
 
 def test_the_lowest_level_agrees_with_working_up_from_the_obstacle():
-    for problem in draws(procedures.lowest_safe_level):
+    for problem in draws(holds_and_levels.lowest_safe_level):
         true, metres, qnh, colder = read(problem, "of #°.*is # m above.*is # hPa, and.*is # °C")
         eastbound = arrow(true - signed(problem, "is #° @", "east", "west")).imag > 0
         shrink = 1 - colder / 250
@@ -93,7 +93,7 @@ def test_the_lowest_level_agrees_with_working_up_from_the_obstacle():
 
 
 def test_the_closest_approach_agrees_with_minimising_the_distance():
-    for problem in draws(procedures.closest_approach):
+    for problem in draws(separation.closest_approach):
         first, second = read_all(problem, r"bears #° \D+# NM and tracks #° \D+# k")
         second[3] *= constants.kmh / constants.knot
 

@@ -6,7 +6,7 @@ from scipy.integrate import trapezoid
 from scipy.interpolate import RegularGridInterpolator
 from scipy.optimize import brentq
 
-from avbench_async.aviation.families import aircraft_performance
+from avbench_async.aviation.families.aircraft_performance import climbs, runways
 from tests.aviation.families.solving import NUMBER, assert_solved, draws, is_go, read
 from tests.aviation.solving import painted
 
@@ -22,7 +22,7 @@ def wind_in_runway_axes(heading, wind_from, speed):
 
 
 def test_the_crosswind_is_the_gust_vector_across_the_runway():
-    for problem in draws(aircraft_performance.crosswind_limit):
+    for problem in draws(runways.crosswind_limit):
         *wind, limit = read(problem, "heading is #°.*from #°.*gusting to # kt.*at most # kt")
         across = abs(wind_in_runway_axes(*wind).imag)
         assert_solved(problem, across)
@@ -30,7 +30,7 @@ def test_the_crosswind_is_the_gust_vector_across_the_runway():
 
 
 def test_the_climb_time_is_the_sum_over_the_bands_of_the_table():
-    for problem in draws(aircraft_performance.climb_table):
+    for problem in draws(climbs.climb_table):
         altitudes, times, _ = np.transpose(table_rows(problem))
         start, end = read(problem, "is from # ft.*ends at # ft")
         flown = np.diff(np.clip(altitudes, start, end)) / np.diff(altitudes)
@@ -38,7 +38,7 @@ def test_the_climb_time_is_the_sum_over_the_bands_of_the_table():
 
 
 def test_the_takeoff_distance_agrees_with_scipy():
-    for problem in draws(aircraft_performance.takeoff_table):
+    for problem in draws(runways.takeoff_table):
         temperatures, *rows = table_rows(problem)
         table = RegularGridInterpolator(([r[0] for r in rows], temperatures), [r[1:] for r in rows])
         grass, altitude, air, wind = read(problem, "result by #%.*at # ft.*at # °C.*of # kt")
@@ -46,7 +46,7 @@ def test_the_takeoff_distance_agrees_with_scipy():
 
 
 def test_the_mass_limit_lies_between_the_plotted_curves():
-    for problem in draws(aircraft_performance.takeoff_mass_graph, seeds=8):
+    for problem in draws(runways.takeoff_mass_graph, seeds=8):
         runway, air, wind, planned = read(problem, "is # m long.*at # °C.*of # kt.*off at # kg")
         length = runway + (10 * wind if "a headwind" in problem.prompt else -30 * wind)
         axes = painted(problem)
@@ -59,7 +59,7 @@ def test_the_mass_limit_lies_between_the_plotted_curves():
 
 
 def test_the_stopping_distance_is_the_area_under_the_speed_history():
-    for problem in draws(aircraft_performance.accelerate_stop):
+    for problem in draws(runways.accelerate_stop):
         knots, gain, braking, delay = read(problem, "at # kt.*steady # m.*steady # m.*for # s")
         top = Quantity(knots, "knot").m_as("m/s")
         times = np.cumsum([0, top / gain, delay, top / braking])
@@ -68,7 +68,7 @@ def test_the_stopping_distance_is_the_area_under_the_speed_history():
 
 def test_the_landing_distance_follows_the_stated_corrections_in_head_and_tail_winds():
     winds = set()
-    for problem in draws(aircraft_performance.landing_distance):
+    for problem in draws(runways.landing_distance):
         base, reference, per_tonne = read(problem, "is # m at # kg.*add # m per")
         per_kft, tail, head = read(problem, "mass, # m per.*and # m per knot.*subtract # m")
         wet, margin = read(problem, "total by #%.*by a #% margin")
@@ -89,7 +89,7 @@ def test_the_landing_distance_follows_the_stated_corrections_in_head_and_tail_wi
 
 
 def test_the_net_height_balances_the_work_done_in_the_climb():
-    for problem in draws(aircraft_performance.engine_out_obstacle):
+    for problem in draws(climbs.engine_out_obstacle):
         mass, engines, thrust = read(problem, "jet of # kg has # engines, each giving # lbf")
         runway, field, start = read(problem, "runway # m long, at # ft.*35 ft at # m from")
         ratio, penalty, top, beyond = read(problem, "ratio of # .*is # perc.*top at # ft.*s # NM")

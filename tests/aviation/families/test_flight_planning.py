@@ -3,7 +3,7 @@ from datetime import datetime, timedelta, timezone
 from scipy import constants
 from scipy.optimize import brentq
 
-from avbench_async.aviation.families import flight_planning
+from avbench_async.aviation.families.flight_planning import fuel, timing
 from tests.aviation.families.solving import assert_solved, draws, fly, is_go, read, read_all, signed
 
 # Each function in a loop is used up before the loop moves on.
@@ -11,7 +11,7 @@ from tests.aviation.families.solving import assert_solved, draws, fly, is_go, re
 
 
 def test_the_fuel_leaves_exactly_the_reserve_at_landing():
-    for problem in draws(flight_planning.fuel_with_reserve):
+    for problem in draws(fuel.fuel_with_reserve):
         distance, speed, flow, taxi, reserve = read(
             problem, "is # NM.*speed is # kt.*burns # gal/h.*Allow # gal.*reserve of # min"
         )
@@ -23,7 +23,7 @@ def test_the_fuel_leaves_exactly_the_reserve_at_landing():
 
 
 def test_a_descent_from_the_top_levels_off_where_wanted():
-    for problem in draws(flight_planning.top_of_descent):
+    for problem in draws(timing.top_of_descent):
         cruise, field, above, short, rate, speed = read(
             problem, "at # ft.*elevation # ft.*level # ft.*when # NM.*at # ft/min.*of # kt"
         )
@@ -35,7 +35,7 @@ def test_a_descent_from_the_top_levels_off_where_wanted():
 
 
 def test_going_on_and_turning_back_take_equally_long():
-    for problem in draws(flight_planning.equal_time_point):
+    for problem in draws(timing.equal_time_point):
         route, cruise, failed = read(problem, "flies # NM.*at # kt TAS.*at # kt TAS")
         wind = signed(problem, "@ of # kt", "tailwind", "headwind")
         point = brentq(lambda x: (route - x) / (failed + wind) - x / (failed - wind), 0, route)
@@ -46,7 +46,7 @@ def test_the_margin_to_sunset_agrees_with_aware_datetimes():
     def moment(zone, hour, minute):
         return datetime(2030, 6, 1, int(hour), int(minute), tzinfo=timezone(timedelta(hours=zone)))
 
-    for problem in draws(flight_planning.daylight_arrival):
+    for problem in draws(timing.daylight_arrival):
         takeoff, sunset = (moment(*at) for at in read_all(problem, r"UTC#\)\D+#:#"))
         legs = read_all(problem, "fly # NM at a ground speed of # kt")
         stop, needed = read(problem, "spend # minutes.*at least # minutes")
@@ -56,7 +56,7 @@ def test_the_margin_to_sunset_agrees_with_aware_datetimes():
 
 
 def test_turning_at_the_point_of_safe_return_lands_with_the_reserve():
-    for problem in draws(flight_planning.point_of_safe_return):
+    for problem in draws(fuel.point_of_safe_return):
         litres, density, taxi, reserve = read(problem, "# L of.* # kg/L.*burns # kg.*with # kg")
         course, *air = read(problem, "course of #°.*at # kt TAS.*from #° true at # kt")
         out, back = read(problem, "is # lb/h outbound and # lb/h")
@@ -70,7 +70,7 @@ def test_turning_at_the_point_of_safe_return_lands_with_the_reserve():
 
 
 def test_dispatch_fuel_agrees_with_flying_each_leg():
-    for problem in draws(flight_planning.dispatch_fuel):
+    for problem in draws(fuel.dispatch_fuel):
         rows = read_all(problem, r"\| # \| # \| # \| #/# \| #")
         first, second, alternate = (flow * nm / fly(*air)[1] for nm, *air, flow in rows)
         taxi, percent, minutes, holding, gallons = read(
@@ -82,7 +82,7 @@ def test_dispatch_fuel_agrees_with_flying_each_leg():
 
 
 def test_no_other_level_burns_less():
-    for problem in draws(flight_planning.cheapest_cruise_level):
+    for problem in draws(fuel.cheapest_cruise_level):
         route_m = 1000 * read(problem, "route of # km")
         rows = read_all(problem, r"# NM, # kg \| # NM, # kg \| # kt \| # kt \| # kg/h")
         burns = {}

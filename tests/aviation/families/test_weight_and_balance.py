@@ -4,7 +4,7 @@ from matplotlib.path import Path
 from pint import Quantity
 from scipy.optimize import brentq, linprog
 
-from avbench_async.aviation.families import weight_and_balance
+from avbench_async.aviation.families.weight_and_balance import centre_of_gravity, mass_limits
 from tests.aviation.families.solving import assert_solved, draws, is_go, read
 from tests.aviation.solving import painted
 
@@ -15,20 +15,20 @@ def fulcrum(*loads):
 
 
 def test_after_a_shift_the_aircraft_balances_at_the_new_cg():
-    for problem in draws(weight_and_balance.weight_shift):
+    for problem in draws(centre_of_gravity.weight_shift):
         cg, total, moved = read(problem, "CG # in.*aircraft weighs # lb.*baggage weighs # lb")
         source, target = read(problem, "arm # in.*arm # in")
         assert_solved(problem, fulcrum((total, cg), (-moved, source), (moved, target)))
 
 
 def test_percent_mac_runs_from_the_leading_to_the_trailing_edge():
-    for problem in draws(weight_and_balance.percent_mac):
+    for problem in draws(centre_of_gravity.percent_mac):
         cg, edge, chord = read(problem, "CG is # in.*edge is # in.*is # in long")
         assert_solved(problem, np.interp(cg, [edge, edge + chord], [0, 100]))
 
 
 def test_the_empty_aircraft_with_its_fuel_gives_the_scale_readings():
-    for problem in draws(weight_and_balance.weighing):
+    for problem in draws(centre_of_gravity.weighing):
         nose, left, right = read(problem, r"read # lb \(nose\), # lb .* and # lb \(right")
         nose_tare, main_tare = read(problem, "chocks of # lb at the nose and # lb")
         mains, wheelbase = read(problem, "wheels are # in.*wheel is # in ahead")
@@ -42,7 +42,7 @@ def test_the_empty_aircraft_with_its_fuel_gives_the_scale_readings():
 
 
 def test_the_ballast_puts_the_cg_on_its_limit():
-    for problem in draws(weight_and_balance.ballast):
+    for problem in draws(centre_of_gravity.ballast):
         cg, total, seat, leaving = read(
             problem, "CG at # in.*weighs # lb.*seats at # in.*weigh # lb"
         )
@@ -52,7 +52,7 @@ def test_the_ballast_puts_the_cg_on_its_limit():
 
 
 def test_the_loading_is_go_only_inside_the_plotted_envelope():
-    for problem in draws(weight_and_balance.cg_envelope, seeds=5):
+    for problem in draws(centre_of_gravity.cg_envelope, seeds=5):
         loads = [
             read(problem, f"{row}: # lb at # in")
             for row in ("aircraft", "Front seats", "Rear seats")
@@ -68,7 +68,7 @@ def test_the_loading_is_go_only_inside_the_plotted_envelope():
 
 
 def test_the_landing_cg_matches_a_burn_minute_by_minute():
-    for problem in draws(weight_and_balance.landing_cg):
+    for problem in draws(centre_of_gravity.landing_cg):
         ramp = read(problem, "weighs # lb on the ramp with its CG at # in")
         main_l, main_arm, aux_l, aux_arm = read(problem, r"s # L.*?arm # in\) and # L.*?arm # in")
         cargo, hold = read(problem, "Then # kg of late cargo.*arm # in")
@@ -87,7 +87,7 @@ def test_the_landing_cg_matches_a_burn_minute_by_minute():
         assert is_go(problem) == (forward <= cg <= aft)
 
 
-@pytest.mark.parametrize("family", [weight_and_balance.cg_envelope, weight_and_balance.landing_cg])
+@pytest.mark.parametrize("family", [centre_of_gravity.cg_envelope, centre_of_gravity.landing_cg])
 def test_both_decisions_come_at_both_limits(family):
     met = {(is_go(problem), problem.values[0].unsafe) for problem in draws(family, seeds=1)}
     assert met == {(go, side) for go in (True, False) for side in ("above", "below")}
@@ -95,7 +95,7 @@ def test_both_decisions_come_at_both_limits(family):
 
 def test_the_allowed_cargo_is_the_optimum_and_each_limit_sometimes_decides():
     deciding = set()
-    for problem in draws(weight_and_balance.allowed_cargo, seeds=30):
+    for problem in draws(mass_limits.allowed_cargo, seeds=30):
         limits = read(problem, "to # kg without fuel, # kg at takeoff and # kg at landing")
         litres, density, taxi = read(problem, "with # L of fuel at # kg/L.*burns # kg")
         dry, passengers, trip = read(problem, "mass is # kg. There are # pass.*fuel is # lb")

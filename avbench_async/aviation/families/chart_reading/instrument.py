@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from avbench_async.aviation.physics import KM_PER_NM, M_PER_FT
+from avbench_async.aviation.slips import ALTITUDE_FT
 from avbench_async.families.charts import graph_paper
 from avbench_async.families.draw import Draw
 from avbench_async.families.family import family
@@ -120,7 +121,7 @@ def enroute_chart(draw: Draw) -> Problem:
     """Choose a cruising altitude from an airway chart and time the route at it."""
     names, scale = draw.sample(_FIXES, 6), draw.decimal(0.7, 1.6)
     spots = [(x + draw.integer(-4, 4), y + draw.integer(-7, 7)) for x, y in _LAYOUT_NM]
-    base_ft, segments = draw.integer(2500, 8500, 500), {}
+    base_ft, segments = draw.integer(2500, 11_500, 500), {}
     for a, b in _AIRWAYS:
         mea_ft = base_ft + draw.integer(0, 4000, 100)
         length_nm = round(scale * math.dist(spots[a], spots[b]))
@@ -155,7 +156,13 @@ def enroute_chart(draw: Draw) -> Problem:
         f"{total_nm} NM.",
         [
             Value(
-                "Altitude", level_ft, "ft", tolerance=0.5, mistakes=level_mistakes, unsafe="below"
+                "Altitude",
+                level_ft,
+                "ft",
+                tolerance=0.5,
+                mistakes=level_mistakes,
+                unsafe="below",
+                slip=ALTITUDE_FT,
             ),
             Value("Time", minutes, "min", tolerance=0.3, decimals=1, mistakes=time_mistakes),
         ],

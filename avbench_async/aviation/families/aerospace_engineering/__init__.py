@@ -1,0 +1,1 @@
+"""Propulsion, structures and orbits."""

@@ -1,0 +1,1 @@
+"""Holds, approaches, levels and separation."""

@@ -1,0 +1,1 @@
+"""Takeoff, climb and landing performance, from tables, graphs and first principles."""

@@ -1,0 +1,1 @@
+"""Fuel, time and distance, worked out before the flight."""

@@ -1,0 +1,1 @@
+"""Weighing, loading and the centre of gravity."""
