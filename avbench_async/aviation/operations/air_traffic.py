@@ -26,15 +26,15 @@ _ROUTE_CALLS = (
 @family("hard", tags=["knowledge"])
 def lost_comms(draw: Draw) -> Problem:
     """Give the route and the altitudes to fly after a radio failure under US IFR."""
-    start, middle, end, *others = fixes(draw, 9)
+    start, middle, end, *others = names = fixes(draw, 9)
     filed, asked, third = ([start, others[n], middle, others[n + 3], end] for n in range(3))
     route, calls = draw.pick(list(zip((filed, asked, third), _ROUTE_CALLS, strict=True)))
     call = draw.pick(calls).format(start=start, third=" ".join(third))
-    assigned_ft = draw.integer(4000, 10_000, 1000)
+    assigned_ft = draw.integer(3000, 10_000, 1000)
     expected_ft = assigned_ft + draw.integer(2000, 3000, 1000)
     legs = [(n, leg) for each in (filed, asked, third) for n, leg in enumerate(pairwise(each))]
     minima_ft = {
-        leg: (assigned_ft if n < 2 else expected_ft) + draw.integer(-1500, 3500, 500)
+        leg: (assigned_ft if n < 2 else expected_ft) + draw.integer(-1000, 4500, 500)
         for n, leg in draw.shuffled(legs)
     }
     floors_ft = [minima_ft[leg] for leg in pairwise(route)]
@@ -70,11 +70,7 @@ def lost_comms(draw: Draw) -> Problem:
         f"flown at the highest of its MEA, the assigned altitude and, from {middle}, the expected "
         "one.",
         values,
-        fields=[
-            Field(
-                "Route", "sequence", route, options=[start, middle, end, *others], unsafe="either"
-            )
-        ],
+        fields=[Field("Route", "sequence", route, options=sorted(names), unsafe="either")],
         convention="After a radio failure in cloud, fly the route that was assigned, else the one "
         "that you were told to expect, else the one filed. Fly each segment at the highest of the "
         "assigned altitude, its minimum altitude and, from the point named, the expected altitude.",

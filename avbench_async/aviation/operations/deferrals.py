@@ -39,7 +39,7 @@ def mel_dispatch(draw: Draw) -> Problem:
     labels = {name: f"D{number}" for number, name in enumerate(defects, 1)}
     limit = min(items[n].highest_level or 999 for n in defects if n in items)
     draw.require(limit < 999)
-    blocking = [labels[name] for name in reasons]
+    blocks = Field("Blocking", "set", [labels[n] for n in reasons], options=[*labels.values()])
     working = [f"{labels[name]} {reason}." for name, reason in reasons.items()]
     question = draw.worded(
         "May the flight go under the MEL? Give the lowest level limit in the entries of the open "
@@ -62,7 +62,7 @@ def mel_dispatch(draw: Draw) -> Problem:
         f"{' '.join(working) or 'Each defect has relief.'} The lowest level limit is {limit}.",
         [Value("Flight level limit", limit, "FL", copied=True, unsafe="above")],
         decision(not reasons),
-        fields=[Field("Blocking", "set", blocking, options=[*labels.values()], unsafe="missing")],
+        fields=[replace(blocks, unsafe="missing", needs_numbers=True)],
         convention="Equipment that airworthiness needs, and that the MEL does not list, must be "
         "operative. At least the number under Required must be operative.",
     )

@@ -156,7 +156,8 @@ def loadsheet_audit(draw: Draw) -> Problem:
     cargo_kg, cargo_lb = draw.integer(300, 1200), draw.integer(400, 1800)
     aboard_kg, litres = draw.integer(1800, 3200, 10), draw.integer(4000, 9000, 10)
     density, taxi_kg = draw.decimal(0.78, 0.82, 0.005), draw.integer(150, 300, 10)
-    error = None if draw.is_clean else draw.pick(list(_ERRORS))
+    wrong_line = None if draw.is_clean else draw.pick(sorted(set(_ERRORS.values())))
+    error = wrong_line and draw.pick([name for name in _ERRORS if _ERRORS[name] == wrong_line])
     short, miscount = draw.integer(10, 30, 10), draw.sign() * draw.pick((100, 900, 1000))
 
     def sheet(error: str | None) -> list[int]:
@@ -195,14 +196,14 @@ def loadsheet_audit(draw: Draw) -> Problem:
         f"takeoff mass: {limit_kg} kg.\n\nLoadsheet (kg)\n"
         + table(*zip(labels, _LINES, sheet(error), strict=True))
         + f"\n\n{question}",
-        f"{f'{_ERRORS[error]} {error}' if error else 'Every line agrees with the papers'}. The "
+        f"{f'{wrong_line} {error}' if error else 'Every line agrees with the papers'}. The "
         f"true takeoff mass is {takeoff_kg} kg.",
         [replace(margin, unsafe="above", slip=slips.MASS_KG)],
         fields=[
             Field(
                 "Wrong line",
                 "set",
-                [_ERRORS[error]] if error else [],
+                [wrong_line] if wrong_line else [],
                 options=labels,
                 unsafe="missing",
                 hint="one label such as L9, or NONE",

@@ -102,4 +102,4 @@ def test_the_last_figure_of_an_atis_is_not_always_the_qnh():
 def test_no_altitude_of_the_clearance_is_right_for_most_legs_after_a_radio_failure():
     problems = [problem for problem, _ in drawn(air_traffic.lost_comms, 100)]
     copied = [v.value in find(p.prompt, "Maintain #, expect #") for p in problems for v in p.values]
-    assert 0.2 < sum(copied) / len(copied) < 0.45
+    assert 0.15 < sum(copied) / len(copied) < 0.35
