@@ -1,115 +1,102 @@
 """An answer's Markdown and LaTeX, as a tree of elements that the page's script builds.
 
-No HTML is made, so a model's text can only become text. Raw HTML, links and images stay as typed.
+A person grades what is shown, so only forms with one possible meaning are drawn: bold text,
+headings, code, regular tables and simple formulas. All else keeps every character, space and line
+as typed, which no Markdown parser does. No HTML is made, so a model's text can only become text.
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
 
 from avbench_async.report.formulas import Node, render_formula
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.token import Token
-
-_DEEPEST = 20
-_MOST_CELLS = 5_000
-_MARKUP = re.compile(r"\*[^\s*]|`|\\[(\[a-z]|\$\S|\$\$|-\||\| ?:?-|\n#{1,6} ")
-# Markdown would change these, so each is replaced by a placeholder while it is parsed.
-_PROTECTED = re.compile(
-    r"""(?P<code> ```.*?(?:```|\Z) | `[^`\n]+` )
-      | \$\$ (?P<display1> [^$]{1,2000} ) \$\$
-      | \\\[ (?P<display2> (?:(?!(?<!\\)\\\[).){1,2000}? ) \\\]
-      | (?P<display3> \\begin\{(?P<name>[a-z]+\*?)\} (?:(?!\\begin).){1,2000}? \\end\{(?P=name)\} )
-      | \\\( (?P<inline1> (?:(?!\\\().){1,500}? ) \\\)
-      # As in Pandoc, so that "$5 and $10" is not a formula.
-      | (?<!\\)\$ (?P<inline2> (?!\s) [^$\n]{1,500} (?<![\s\\]) ) \$(?!\d)
-      | (?P<inline3> \\boxed\{ (?:[^{}\n]|\{[^{}\n]{0,200}\}){1,200} \} )
-      # 2*3*4 is a product, and a blank to fill in is not emphasis.
-      | (?<=[0-9A-Za-z)]) \*{1,2} (?=[0-9A-Za-z(]) | _{3,} | \\[()\[\]]
-    """,
-    re.VERBOSE | re.DOTALL,
+_MARKUP = re.compile(r"\*\*|`|\\[(\[b]|\$|\||^#{2,6} ", re.MULTILINE)
+_FORMULA_BLOCK = r"""
+    \$\$ (?P<display1> [^$]{1,2000} ) \$\$ (?!\d)
+  | \\\[ (?P<display2> (?:(?!\\\[)[\s\S]){1,2000}? ) \\\]
+"""
+_BLOCK = re.compile(
+    rf"""^(?: ```(?P<language>\w{{0,20}})\n (?P<code> [\s\S]*? ) (?: ^```$ | \Z )
+           | \#{{2,6}}\ (?P<heading> \S.* )
+           | (?P<table> \|.*\|\ *\n \|[-:|\ ]+\|\ *$ (?: \n\|.* )* )
+           | \ * (?: {_FORMULA_BLOCK} ) \ *$
+          ) \n?""",
+    re.VERBOSE | re.MULTILINE,
 )
-_OPEN, _CLOSE = "\ue000", "\ue001"  # private-use characters
-_PLACEHOLDER = re.compile(f"{_OPEN}([0-9]+){_CLOSE}")
+_INLINE = re.compile(
+    rf"""(?<![\w`]) ` (?P<code> [^`\n]{{1,500}} ) ` (?![\w`])
+      | {_FORMULA_BLOCK}
+      | \\\( (?P<inline1> (?:(?!\\\().){{1,500}}? ) \\\)
+      # Between dollar signs, a formula needs a command or opens with a letter: $5 is a price.
+      | (?<![\w\\$]) \$ (?= [A-Za-z](?:\$|\ ?[=_^]) | [^$\n]{{0,500}}\\[a-z] )
+        (?P<inline2> (?!\s) [^$\n]{{1,500}} (?<![\s\\]) ) \$ (?![\w$])
+      | (?P<inline3> \\boxed\{{ (?:[^{{}}\n]|\{{[^{{}}\n]{{0,200}}\}}){{1,200}} \}} )
+      # Bold text stands apart from its neighbours, and 2**3 does not.
+      | (?<![^\s(]) \*\* (?P<bold> [^\s*] [^*\n]{{0,500}} (?<![\s\\]) ) \*\*
+        (?= [.,:;!?)]* (?:\s|$) )
+    """,
+    re.VERBOSE,
+)
 
 
 def has_markup(text: str) -> bool:
-    """A quick test of whether `text` would look different if it were rendered."""
-    return _MARKUP.search(f"\n{text}") is not None
+    """Test quickly whether `text` may look different when it is rendered."""
+    return _MARKUP.search(text) is not None
 
 
 def render_markup(text: str) -> list[Node] | None:
-    """The elements that show `text`. `None` if it is best shown as it is."""
-    if _OPEN in text or _has_huge_table(text):
-        return None
-    protected: list[Node] = []
-
-    def protect(found: re.Match[str]) -> str:
-        kind = found.lastgroup
-        if kind == "code":
-            return found[0]
-        formula = kind and render_formula(found[kind], kind.startswith("display"))
-        protected.append(formula or found[0])
-        return f"{_OPEN}{len(protected) - 1}{_CLOSE}"
-
-    tokens = _parser().parse(_PROTECTED.sub(protect, text))
-    try:
-        return _tree(tokens, protected)
-    except _TooDeep:
-        return None
+    """Make the nodes that show `text`. Returns None if it is shown just as it was typed."""
+    nodes: list[Node] = []
+    end = 0
+    for found in _BLOCK.finditer(text):
+        nodes += [*_inline(text[end : found.start()]), *_block(found)]
+        end = found.end()
+    nodes += _inline(text[end:])
+    return None if all(isinstance(node, str) for node in nodes) else nodes
 
 
-def _has_huge_table(text: str) -> bool:
-    """The parser fills short rows, so a few thousand characters can make 60,000 cells."""
-    lines = text.split("\n")
-    return len(lines) * max(line.count("|") for line in lines) > _MOST_CELLS
+def _block(found: re.Match[str]) -> list[Node]:
+    if found["code"] is not None:
+        label = [["small", found["language"]]] if found["language"] else []
+        return [*label, ["pre", found["code"]]]
+    if found["heading"]:
+        return [["h4", *_inline(found["heading"])]]
+    if found["table"]:
+        return [_table(found["table"])]
+    return [_formula(found)]
 
 
-class _TooDeep(Exception):
-    """The parser drops text that is nested this deeply."""
+def _table(text: str) -> Node:
+    """Draw a table whose rows all have the same number of cells. Show any other as typed."""
+    lines = [line.rstrip() for line in text.split("\n")]
+    is_regular = all(
+        line.endswith("|") and line.count("|") == lines[0].count("|") for line in lines
+    )
+    if not is_regular or "\\|" in text:
+        return ["pre", text]
+
+    def row(tag: str, line: str) -> Node:
+        return ["tr", *([tag, *_inline(cell.strip())] for cell in line.split("|")[1:-1])]
+
+    return ["table", row("th", lines[0]), *(row("td", line) for line in lines[2:])]
 
 
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    # Indented lines are seldom code in an answer, so that rule is left out too.
-    blocks = ["blockquote", "fence", "heading", "hr", "list", "table"]
-    inline = ["backticks", "emphasis", "escape", "newline"]
-    return MarkdownIt("zero", {"maxNesting": _DEEPEST + 2}).enable(blocks + inline)
-
-
-def _tree(tokens: Sequence["Token"], protected: Sequence[Node]) -> list[Node]:
-    path: list[list[Any]] = [[]]  # the open elements, outermost first
-    for token in tokens:
-        if token.hidden:
-            continue
-        if token.level >= _DEEPEST:
-            raise _TooDeep
-        if token.nesting > 0:
-            start = token.attrs.get("start")
-            path[-1].append([token.tag] if start is None else [token.tag, {"start": start}])
-            path.append(path[-1][-1])
-        elif token.nesting < 0:
-            path.pop()
-        elif token.type == "inline":
-            path[-1] += _tree(token.children or (), protected)
-        elif token.type == "text":
-            path[-1] += _restore(token.content, protected)
-        elif token.tag == "code":
-            if token.info:
-                path[-1].append(["small", *_restore(token.info, protected)])
-            tag = "pre" if token.block else "code"
-            path[-1].append([tag, *_restore(token.content, protected)])
+def _inline(text: str) -> Iterator[Node]:
+    end = 0
+    for found in _INLINE.finditer(text):
+        if before := text[end : found.start()]:
+            yield before
+        end = found.end()
+        if found["code"]:
+            yield ["code", found["code"]]
+        elif found["bold"]:
+            yield ["strong", *_inline(found["bold"])]
         else:
-            path[-1].append([token.tag])  # a line break or a rule
-    return path[0]
+            yield _formula(found)
+    if rest := text[end:]:
+        yield rest
 
 
-def _restore(text: str, protected: Sequence[Node]) -> Iterator[Node]:
-    for at, part in enumerate(_PLACEHOLDER.split(text)):
-        if part:
-            yield protected[int(part)] if at % 2 else part
+def _formula(found: re.Match[str]) -> Node:
+    kind = found.lastgroup or ""
+    return render_formula(found[kind], kind.startswith("display")) or found[0]

@@ -47,7 +47,7 @@ function markValue(root, check, isLabelled) {
 }
 
 function answerText(result, isRaw) {
-  const view = isRaw ? make("div.answer.text", result.answer) : make("div.answer", result.rendered.map(build));
+  const view = make("div.answer.text", isRaw ? result.answer : result.rendered.map(build));
   for (const check of result.checks) {
     if (check.found && !result.episode) markValue(view, check, result.read_by === "format");
   }
