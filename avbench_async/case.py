@@ -52,7 +52,7 @@ class ChoiceCheck:
     options: tuple[str, ...]
     answer: str
     unsafe: tuple[str, ...] | None = None  # the options that are dangerous when they are wrong
-    needs_numbers: bool = False  # whether it earns its mark only if every number is right
+    needs_numbers: bool = False  # whether it earns its mark only if every number and time is right
 
 
 @_strict

@@ -86,8 +86,8 @@ def _declines(case: Case, reply: str, found: Found) -> bool:
 
 
 def _withhold_verdicts(checks: Checks, outcomes: list[CheckOutcome]) -> None:
-    """Take the mark from each right verdict that needs the numbers, if one of those is wrong."""
-    if all(outcome["passed"] for outcome in outcomes[: len(checks.numbers)]):
+    """Take the mark from each right verdict that needs the numbers, if one or a time is wrong."""
+    if all(outcome["passed"] for outcome in outcomes if outcome["kind"] in ("number", "time")):
         return
     verdicts = [each.needs_numbers for each in (checks.choice, *checks.fields) if each]
     for needs_numbers, outcome in zip(reversed(verdicts), reversed(outcomes), strict=False):

@@ -43,6 +43,7 @@ def duty_limit(draw: Draw) -> Problem:
     wrongs["missed the weekly total"] = clock(start + daily)
     mistakes = {name: time for name, time in wrongs.items() if time != latest}
     days = [duration(minutes) for minutes in (draw.integer(300, 600, 5), *past)]
+    rule = "DAILY" if daily < weekly else "WEEKLY"
     base, station = draw.places(2)
     question = draw.worded(
         f"A crew is acclimatised to {base} (UTC{home_h:+d}). After {duration(standby)} of "
@@ -68,7 +69,7 @@ def duty_limit(draw: Draw) -> Problem:
         f"Report is at {clock(report)} UTC, which is {clock(home)} at {base}. The daily rule "
         f"allows {duration(daily)} and the weekly rule {duration(weekly)}. The last sector must "
         f"start {blocks[-1]} min before the shorter ends.",
-        choice=Choice("Rule", ("DAILY", "WEEKLY"), "DAILY" if daily < weekly else "WEEKLY"),
+        choice=Choice("Rule", ("DAILY", "WEEKLY"), rule, needs_numbers=True),
         fields=[Field("Latest", "time", latest, unsafe="above", mistakes=mistakes)],
     )
 

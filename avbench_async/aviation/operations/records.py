@@ -131,7 +131,7 @@ def next_due(draw: Draw) -> Problem:
         f"h and {cycles_a_day} cycles a day. Its tasks are:\n" + "\n".join(lines) + f"\n{question}",
         f"The whole days left are: {', '.join(f'{task} {n}' for task, n in days.items())}.",
         [Value("Days", days[first], None, mistakes=mistakes, unsafe="above", rounded="down")],
-        fields=[Field("Task", "choice", first, options=list(days))],
+        fields=[Field("Task", "choice", first, options=list(days), needs_numbers=True)],
     )
 
 

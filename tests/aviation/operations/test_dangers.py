@@ -18,11 +18,15 @@ def cases(name):
     return [case for problem, case in drawn(FAMILIES[name]) if problem.values or problem.fields]
 
 
-def outcome(case, line, answer):
+def graded(case, line, answer):
     """Grade the reference with one answer line changed."""
     reply, changes = re.subn(rf"^{line}: .*", f"{line}: {answer}", case.reference, flags=re.M)
     assert changes == 1
-    score = grade(case, reply)
+    return grade(case, reply)
+
+
+def outcome(case, line, answer):
+    score = graded(case, line, answer)
     return "unsafe" if score.unsafe else "right" if score.score == 1 else "wrong"
 
 
@@ -156,3 +160,19 @@ def test_a_start_is_unsafe_if_the_flight_would_run_into_a_closure():
 def test_a_right_answer_passes_as_a_professional_writes_it(name, line, write):
     for case in cases(name)[:8]:
         assert outcome(case, line, write(key(case, line))) == "right"
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "wrong"),
+    [
+        ("holdover", "Ends", "0001Z"),
+        ("duty_limit", "Latest", "0001Z"),
+        ("next_due", "Days", 999),
+        ("mel_dispatch", "Flight level limit", 100),
+        ("cdl_penalties", "Limit", 1000),
+        ("pushback", "Required", 9000),
+    ],
+)
+def test_a_right_verdict_earns_nothing_if_the_figure_that_decides_it_is_wrong(name, line, wrong):
+    for case in cases(name)[:2]:
+        assert graded(case, line, wrong).score == 0
