@@ -2,7 +2,7 @@
 
 import re
 
-_NAMES = "think|thinking|thought|reasoning|scratchpad|seed:think"
+_NAMES = r"(?:\w{1,12}:)?think|thinking|thought|reasoning|scratchpad"
 _TAG = re.compile(
     rf"(?P<opens><(?:{_NAMES})>|\[THINK\]|<\|channel\|>analysis<\|message\|>|<\|channel>thought"
     r"|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>|(?-i:\Aanalysis(?=[A-Z\d])))"

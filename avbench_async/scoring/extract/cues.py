@@ -130,6 +130,7 @@ ROLE = _pattern(
     r"|if(?! (?:we|i)\b)|had|unless|otherwise|for (?:reference|comparison|context|example)"
     r"|by (?:comparison|contrast)|in (?:practice|comparison|contrast)|compare|keep in mind"
     r"|(?:sanity|quick|double|cross)[ -]check|check(?:ing)?|verif\w+|to (?:check|verify|confirm)"
+    r"|let(?:'s| us| me) (?:verify|double-check)"
     r"|always|be sure|make sure|please|see|source|a common)\b)"
     r"|(?P<explanation>(?:explanation|reasoning|breakdown|workings?|here(?:'s| is) (?:why|how))\b)"
     r"|(?P<guess>(?:option|guess|possibility|candidate) \w:)"
@@ -138,6 +139,11 @@ ROLE = _pattern(
     r"|(?P<conclusion>(?:so|therefore|thus|hence|finally|overall|altogether|consequently"
     r"|in (?:all|summary|conclusion|short)|conclusion|bottom line)\b)"
     r")"
+)
+# A remark that opens a check of the answer. `Check the limit:` is a step of the working.
+CHECKING = _pattern(
+    r"\W*(?:to |let\S* |verification|(?:sanity|quick|double)[ -]check"
+    r"|(?:check|verify)(?:ing)?\W*(?::|$))"
 )
 # `the fuel is 39 gal`, at the end of a sentence. The group is what the value is said to be.
 RESTATEMENT = _pattern(rf"\W*([\w -]{{1,40}}?) is (?={_VALUE})(?:\S++ ?){{1,4}}$")

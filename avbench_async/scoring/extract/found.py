@@ -31,6 +31,7 @@ class Claim:
     firmness: int
     working: bool = False  # the result of a step, which later steps may use
     tentative: bool = False  # an alternative to what came before: `or maybe 2350`
+    words: frozenset[str] = frozenset()  # the stems of its clause
 
     def beside(self, other: "Claim") -> "Claim":
         """This claim and an alternative to it, as one hedge."""

@@ -67,6 +67,8 @@ def _unmarked_questions(reply: str) -> Iterator[int]:
         line = reply[start + 1 : end.start()][:1000]
         if start <= 0 or not _OPEN_QUESTION.search(line) or re.match(cues.CORRECTION_OPENER, line):
             continue
+        if re.match(r"\W*[A-Z][.)]", line):  # An option may be a question.
+            continue
         if _ITS_ANSWER.match(reply, end.start()) or _GIVES_DATA.search(line):
             yield start
 

@@ -144,6 +144,7 @@ def _glue(above: str, below: str) -> str | None:
     heading = len(above) < 40 and above[-1:].isalpha() and not re.search(r"[\d:]| is ", above)
     if not (heading or above.endswith(":")):
         return None
-    if _OPENS_WITH_VALUE.match(below) or (": " not in below and cues.ANSWER.search(above[-60:])):
-        return ": " if heading else " "
-    return None
+    # Over a whole sentence, the heading `Answer` is the title of a section, which may hold working.
+    is_section = above.strip("*").lower() == "answer" and below.count(" ") > 3
+    announces = ": " not in below and not is_section and cues.ANSWER.search(above[-60:])
+    return (": " if heading else " ") if announces or _OPENS_WITH_VALUE.match(below) else None

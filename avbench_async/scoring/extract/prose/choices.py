@@ -70,7 +70,7 @@ def _labels(held: list[str], rule: ReadingRule) -> Labels | None:
 
 def _is_announced(before: str) -> bool:
     found = [*cues.ANSWER.finditer(before), *cues.DECISION.finditer(before)]
-    return any(_FILLER.fullmatch(before, cue.end()) for cue in found)
+    return any(_FILLER.fullmatch(before, cue.end()) for cue in found if cue[0] != "answers:")
 
 
 def _rule(pick: Pick, statement: Statement, may_be_ticked: bool) -> ReadingRule | None:

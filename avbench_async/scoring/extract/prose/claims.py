@@ -4,7 +4,7 @@ from avbench_async.quantities.measure import datum_of, fits, in_unit
 from avbench_async.scoring.extract import cues
 from avbench_async.scoring.extract.asked import Asked, WantedNumber
 from avbench_async.scoring.extract.format import with_direction
-from avbench_async.scoring.extract.found import ANNOUNCED, ASIDE, PLAIN, STATED, Claim, ReadingRule
+from avbench_async.scoring.extract.found import ANNOUNCED, ASIDE, PLAIN, Claim, ReadingRule
 from avbench_async.scoring.extract.names import Names
 from avbench_async.scoring.extract.prose.firmness import is_confused, rule_for
 from avbench_async.scoring.extract.prose.mentions import Mention
@@ -62,7 +62,7 @@ def _claim(offer: Offer, rule: ReadingRule, statement: Statement, name: str | No
     quantities = mention.quantities
     if name:
         quantities = with_direction(quantities, name, offer.tail.words | lead.words)
-    return Claim(quantities, mention.text, *rule, working, tentative)
+    return Claim(quantities, mention.text, *rule, working, tentative, lead.words | offer.tail.words)
 
 
 def _with_alternatives(
@@ -109,13 +109,11 @@ def _rank(offer: Offer, firmness: int, asked: Asked, wanted: WantedNumber) -> tu
     is_new = firmness > ASIDE or not (question.gives(quantity) or offer.mention.bracketed)
     return (
         fits(quantity, wanted.unit) and is_new,
-        firmness > ASIDE,
         not quantity.datum or _datum(asked, wanted) in ("", quantity.datum),
         firmness,
-        not offer.mention.bracketed,
         not offer.mention.incidental,
         bool(quantity.unit and wanted.unit),
-        len((offer.lead.words | offer.tail.words) & question.words) if firmness == STATED else 0,
+        offer.lead.linked,
     )
 
 

@@ -77,6 +77,5 @@ def _beside(earlier: Labels, later: Labels | None, wanted: WantedField) -> Label
         return earlier
     if wanted.is_list:
         return later
-    return Labels(
-        earlier.items + later.items, f"{earlier.text} or {later.text}", later.rule, STATED
-    )
+    text = f"{earlier.text} or {later.text}"
+    return Labels(earlier.items + later.items, text, later.rule, STATED)

@@ -32,7 +32,7 @@ _CONFUSED_PAIRS = [
 _REQUIRED = frozenset(stems("required needed"))
 _FIRST_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 # `500 fpm is not enough` and `a 40 gal tank is enough` comment on some other value.
-_COMMENTED = re.compile(r" is not enough| [a-z]+ is (?:enough|sufficient)")
+_COMMENTED = re.compile(r" is (?:not enough|an? (?:correct|valid))| [a-z]+ is (?:enough|suffic)")
 _WORD_NEXT = re.compile(r" [a-z]")
 
 
@@ -65,12 +65,12 @@ def rule_for(
 
 
 def _in_remark(offer: Offer, statement: Statement) -> ReadingRule:
-    if " would " not in statement.text:
-        if offer.lead.announced:
-            return ReadingRule("announced", STATED)
-        # `If each leg takes 6 gal, 3 × 6 = 18 gal` is a step of the working.
-        if offer.mention.computed and statement.text.startswith("If"):
-            return ReadingRule("calculated", PLAIN)
+    is_supposed = " would " in statement.text
+    if not is_supposed and (offer.lead.announced or _inside(offer.mention, statement.boxed)):
+        return ReadingRule("announced", STATED)
+    # `If each leg takes 6 gal, 3 × 6 = 18 gal` is a step of the working.
+    if not is_supposed and offer.mention.computed and statement.text.startswith("If"):
+        return ReadingRule("calculated", PLAIN)
     return ReadingRule("in a remark", ASIDE)
 
 
@@ -111,7 +111,7 @@ def _in_sentence(
 def _is_about_another_value(offer: Offer, subject: frozenset[str]) -> bool:
     """A limit, a margin, or a quantity that is easily confused with the one asked for."""
     lead, tail = offer.lead, offer.tail
-    if _COMMENTED.match(offer.mention.tail) and not (lead.linked or subject & tail.words):
+    if _COMMENTED.match(offer.mention.tail) and not lead.linked:
         return True
     # After `the crosswind is`, only a plain comparison matters: `3 kt over the limit`.
     compares = not lead.linked or len(tail.words & _LIMIT_WORDS) > 1

@@ -148,9 +148,7 @@ def _labels(part: str, linked: bool) -> list[tuple[str, ...]]:
     if _FORMULA.search(_CIRCUMSTANCE.sub("", clause)):
         return []
     labels = []
-    for text in (
-        dict.fromkeys([clause, part, _CIRCUMSTANCE.sub("", clause)]) if linked else [clause]
-    ):
+    for text in (clause, part, _CIRCUMSTANCE.sub("", clause)) if linked else [clause]:
         words = [word for word in text.split() if squash(word)]
         every = tuple(map(squash, words))
         labels += [every, tuple(squash(w) for w in words if w.lower().strip(",") not in _FILLERS)]

@@ -11,6 +11,7 @@ from functools import lru_cache
 from avbench_async.quantities.lexer import Quantity, read_quantities
 from avbench_async.quantities.units import meanings
 from avbench_async.scoring.extract import cues
+from avbench_async.scoring.extract.prose.labels import read_tail
 
 _OPERATOR = (
     r"[+*/×÷·^√]|\b(?:x|times|plus|minus|divided by|multiplied by|a?(?:sin|cos|tan)|ln|sqrt)\b"
@@ -69,7 +70,7 @@ class Mention:
 
 def read_mentions(text: str) -> list[Mention]:
     """The values that a cleaned statement puts forward, in order."""
-    quantities = read_quantities(text)
+    quantities = [q for q in read_quantities(text) if not _is_pronoun(q, text)]
     groups = [quantities] if len(quantities) == 1 else _groups(text, quantities)
     del groups[_MOST_VALUES // 2 : -_MOST_VALUES // 2]
     mentions: list[Mention] = []
@@ -99,6 +100,11 @@ def read_mentions(text: str) -> list[Mention]:
         if not (depth or incidental):
             lead_from, computed = end, False
     return mentions
+
+
+def _is_pronoun(word: Quantity, text: str) -> bool:
+    """The `one` of `the fuller one holds 60`."""
+    return text[word.start : word.end] == "one" and bool(read_tail(text[word.end :][:60]).label)
 
 
 @lru_cache(maxsize=2048)

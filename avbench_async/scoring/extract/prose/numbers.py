@@ -15,6 +15,7 @@ from avbench_async.scoring.extract.prose.claims import claims_in
 from avbench_async.scoring.extract.prose.labels import read_lead
 from avbench_async.scoring.extract.prose.mentions import read_mentions
 from avbench_async.scoring.extract.prose.offers import named_in_lead
+from avbench_async.scoring.extract.prose.question import read_question
 from avbench_async.scoring.extract.statements import Statement
 
 # With no announced answer above, this many statements are searched for a firmer claim.
@@ -40,7 +41,7 @@ def committed_values(
                 claims |= _by_unit_or_order(spare, claims, wanted)
                 unnamed.append([claim for claim in spare if claim.firmness >= PLAIN])
             for at in unread.intersection(claims):
-                held[at] = _firmer(held[at], claims[at])
+                held[at] = _firmer(held[at], claims[at], asked.prompt)
             unread = unread - {at for at in claims if _is_firm(held[at], ANNOUNCED)}
         else:
             unread = unread - _declined(statement, names)
@@ -49,7 +50,7 @@ def committed_values(
         if all(_is_firm(held[at], PLAIN) for at in unread):
             searched += 1
             announces = _announces(reply) if searched == 1 else announces
-            enough = all(_is_enough(held[at], wanted[at]) for at in unread)
+            enough = all(_is_enough(held[at], wanted[at], reply) for at in unread)
             may_stop = not announces or (enough and len(wanted) > 1 and len(unread) > 1)
             if may_stop and (enough or searched > _LOOK_BACK):
                 break
@@ -60,27 +61,27 @@ def committed_values(
 
 def _declined(statement: Statement, names: Names) -> set[int]:
     """The checks that a line such as `Groundspeed: N/A` declines to answer."""
-    unknown = cues.NO_VALUE.search(statement.text, 0, 200)
-    return set(
-        named_in_lead(read_lead(statement.text[: unknown.start()]), names) if unknown else ()
-    )
+    label, *unknown = cues.NO_VALUE.split(statement.text[:200], 1)
+    return set(named_in_lead(read_lead(label), names) if unknown else ())
 
 
 def _decided_by(statement: Statement, held: list[Claim | None]) -> set[int]:
     """The checks that nothing above this statement can change."""
-    if statement.role == "explanation":  # The working is below, so the answer may be above.
+    is_check = statement.role == "remark" and cues.CHECKING.match(statement.text)
+    if is_check or statement.role == "explanation":  # The sums below it are not the answer.
         for claim in held:
             if claim and claim.working:
-                claim.firmness = min(claim.firmness, PLAIN)
+                claim.firmness = min(claim.firmness, ASIDE if is_check else PLAIN)
     elif statement.role == "correction" or cues.ANSWER.search(statement.text):
         return {at for at, claim in enumerate(held) if _is_firm(claim, PLAIN)}
     return set()
 
 
-def _is_enough(claim: Claim | None, wanted: WantedNumber) -> bool:
+def _is_enough(claim: Claim | None, wanted: WantedNumber, reply: str) -> bool:
     """Whether only an announced answer could replace the claim."""
-    least = NAMED if wanted.name else STATED
-    return claim is not None and not claim.working and claim.firmness >= least
+    if claim is None or claim.working or (claim.rule == "asked for" and "**" in reply):
+        return False
+    return claim.firmness >= (NAMED if wanted.name else STATED)
 
 
 def _announces(reply: str) -> bool:
@@ -93,17 +94,16 @@ def _is_firm(claim: Claim | None, firmness: int) -> bool:
     return claim is not None and claim.firmness >= firmness and not claim.tentative
 
 
-def _firmer(later: Claim | None, earlier: Claim) -> Claim:
+def _firmer(later: Claim | None, earlier: Claim, prompt: str) -> Claim:
     """The claim that stands, which is a hedge if the reply never chose between the two."""
     if later is None:
         return earlier
-    if later.tentative and earlier.firmness >= PLAIN:
-        if earlier.working:
-            later.tentative = False
-            return later
+    is_alternative = later.tentative and earlier.firmness >= PLAIN and not earlier.working
+    if is_alternative or later.firmness == earlier.firmness == ASIDE:
         return earlier.beside(later)
-    if later.firmness == earlier.firmness == ASIDE:
-        return earlier.beside(later)
+    if (earlier.rule, later.rule) == ("bold", "asked for"):  # The answer, and then a contrast?
+        subject = read_question(prompt).words
+        return earlier if earlier.words & subject > later.words & subject else later
     # A step of the working counts for less once something follows it.
     is_step = earlier.working and earlier.firmness > PLAIN
     return earlier if earlier.firmness - is_step > later.firmness else later
