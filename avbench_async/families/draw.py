@@ -54,7 +54,8 @@ class Draw:
 
     def integer(self, low: int, high: int, step: int = 1) -> int:
         """One of `low`, `low + step`, ... up to and including `high`."""
-        return self.pick(range(low, high + 1, step))
+        numbers = range(low, high + 1, step)
+        return numbers[int(self._random() * len(numbers))]
 
     def decimal(self, low: float, high: float, step: float = 0.1) -> float:
         """As `integer`, with a fractional step. The result prints without a tail of digits."""
@@ -65,7 +66,8 @@ class Draw:
 
     def sample(self, items: Sequence[T], count: int) -> list[T]:
         """`count` different items, in random order."""
-        return sorted(items, key=lambda _: self._random())[:count]
+        random = self._random
+        return sorted(items, key=lambda _: random())[:count]
 
     def integers(self, count: int, low: int, high: int, step: int = 1) -> list[int]:
         """`count` different results of `integer`. Quicker than `sample` for a wide range."""
@@ -125,4 +127,6 @@ class Draw:
 
 def without_marks(text: str) -> str:
     """Return `text` with each marked fact as its plain statement."""
+    if "[[" not in text:
+        return text
     return MARKED_FACT.sub(lambda fact: fact["text"] + fact["space"], text)

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from inspect import getdoc
 from itertools import count, permutations
 from typing import Literal, get_args
@@ -23,7 +24,7 @@ _ATTEMPTS = 5000
 NEIGHBOURS = 3
 _PATIENCE = 100
 _REPEATED = "the answer was that of a recent variant"
-_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+_NUMBER = re.compile(r"[0-9][0-9]*(?:,[0-9]{3})*(?:\.[0-9]+)?")
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Family:
     def name(self) -> str:
         return self.generate.__name__
 
-    @property
+    @cached_property
     def skill(self) -> str:
         """The first paragraph of the generator's docstring."""
         return " ".join((getdoc(self.generate) or "").split("\n\n")[0].split())
@@ -64,8 +65,9 @@ class Family:
                 wording=wording or wording_of(variant, first_turn),
             )
             problem = self._first_sound(draw, recent)
+            problem.wording = draw.wording if draw.is_worded else None
             recent = [*recent, problem][-NEIGHBOURS:]
-            yield replace(problem, wording=draw.wording) if draw.is_worded else problem
+            yield problem
 
     def first_turn(self, seed: int) -> int:
         """Return `Draw.turn` for the first variant. It differs from family to family."""
@@ -160,10 +162,10 @@ def _stands_in(prompt: str, values: Iterable[Value]) -> bool:
 
 def _shares_answer(problem: Problem, other: Problem) -> bool:
     """A lone choice, an empty set and a plan may repeat: there are too few, or too many."""
+    for ours, theirs in zip(problem.values, other.values, strict=False):
+        if not (ours.admits(theirs.value) or theirs.admits(ours.value)):
+            return False
     answers = [field.check.answer for field in problem.fields]
     if not problem.values and not any(answers):
         return False
-    return answers == [field.check.answer for field in other.fields] and all(
-        ours.admits(theirs.value) or theirs.admits(ours.value)
-        for ours, theirs in zip(problem.values, other.values, strict=False)
-    )
+    return answers == [field.check.answer for field in other.fields]

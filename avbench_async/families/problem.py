@@ -233,7 +233,7 @@ class GivenFacts:
     missing: str | None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Problem:
     """One draw. The closing instruction and the answer lines are added from its checks.
 
@@ -271,5 +271,7 @@ class Problem:
 
 
 def _require_list_of(kind: type, name: str, items: object) -> None:
-    if not (isinstance(items, list | tuple) and all(isinstance(item, kind) for item in items)):
+    if items != () and not (
+        isinstance(items, list | tuple) and all(isinstance(item, kind) for item in items)
+    ):
         raise ValueError(f"`{name}` must be a list, such as [{kind.__name__}(...)]")

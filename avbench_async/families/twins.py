@@ -9,6 +9,7 @@ therefore fits two answers, and the twin that holds both statements has two.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count
 
 from avbench_async.families.draw import MARKED_FACT, Draw, Rejected, without_marks
@@ -42,7 +43,7 @@ class Twins(Family):
     def name(self) -> str:
         return f"{super().name}_twins"
 
-    @property
+    @cached_property
     def skill(self) -> str:
         return f"{super().skill} Give no figure if a needed fact is missing or contradicted."
 

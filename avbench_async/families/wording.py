@@ -6,6 +6,7 @@ from avbench_async.case import Checks, DeclineCheck, NumberCheck
 from avbench_async.families.problem import Field, Problem, Value, Wording
 from avbench_async.scoring.kinds import FIELD_KINDS
 
+_UNITS_IN_WORDS = {"in": "in inches", "s": "in seconds", "FL": "as a flight level"}
 _ROUNDINGS = {
     -3: "the nearest thousand",
     -2: "the nearest hundred",
@@ -23,7 +24,7 @@ class _Closing:
     """The sentences of the closing instruction in one wording."""
 
     rounding: str
-    one_line: str
+    one_line: str  # it shows no pattern such as "<value>", which small models copy
     several_lines: str
     declining: str  # it gives no reasons to choose from, which would tell the model what to seek
 
@@ -31,19 +32,19 @@ class _Closing:
 _CLOSINGS: dict[Wording, _Closing] = {
     "plain": _Closing(
         "Round only at the end{}.",
-        'End with "{}".',
+        'End with a line that starts with "{label}:" and gives your result{form}.',
         "End with these lines:",
         "If it cannot be worked out, say so.",
     ),
     "formal": _Closing(
         "Round the final result only{}.",
-        'State the result on the last line, as "{}".',
+        'Finish with a line that starts with "{label}:" and states the result{form}.',
         "State the results last, in this form:",
         "If no result can be determined, state that instead.",
     ),
     "hurried": _Closing(
         "only round at the end{}.",
-        'finish with "{}"',
+        'end with a line that starts with "{label}:" and has the result{form}',
         "finish with these lines:",
         "if theres no way to work it out just say",
     ),
@@ -72,9 +73,10 @@ def instruction(problem: Problem) -> str:
         lines.append(f"{choice.name}: <{' or '.join(choice.options)}>")
     lines += [f"{field.name}: <{_hint(field)}>" for field in problem.fields]
     closing = _CLOSINGS[problem.wording or "plain"]
-    ending = closing.one_line.format(lines[0])
     if len(lines) > 1:
         ending = "\n".join([closing.several_lines, *lines])
+    else:
+        ending = closing.one_line.format(label=lines[0].partition(": ")[0], form=_form(problem))
     if rounding := _rounding(problem):
         ending = f"{closing.rounding.format(rounding)} {ending}"
     return f"{ending}\n{closing.declining}" if problem.facts else ending
@@ -95,6 +97,17 @@ def reference(problem: Problem) -> str:
 
 def _hint(field: Field) -> str:
     return field.hint or FIELD_KINDS[field.kind].hint or " or ".join(field.options)
+
+
+def _form(problem: Problem) -> str:
+    """Describe the one answer that `problem` wants, in words that follow "your result"."""
+    if problem.values:
+        unit = problem.values[0].unit
+        return f" {_UNITS_IN_WORDS.get(unit, f'in {unit}')}" if unit else ""
+    if problem.choice:
+        return f" as one of {' or '.join(problem.choice.options)}"
+    (field,) = problem.fields
+    return f" as {'one of ' if field.kind == 'choice' and not field.hint else ''}{_hint(field)}"
 
 
 def _gap(problem: Problem) -> str:

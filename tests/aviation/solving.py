@@ -40,7 +40,10 @@ def written(answer):
 
 def reply_with(case, answers):
     """The answer lines that the case asks for, filled in order."""
-    lines = _ANSWER_LINE.findall(case.prompt.rpartition("End with ")[2])
+    instruction = case.prompt.rpartition("End with ")[2]
+    lines = _ANSWER_LINE.findall(instruction)
+    if only := re.match('a line that starts with "(.*?)"', instruction):
+        lines = [(f"{only[1]} ", "".join(f" {each.unit or ''}" for each in case.checks.numbers))]
     pairs = zip(lines, answers, strict=True)
     return "\n".join(f"{label}{written(answer)}{unit}" for (label, unit), answer in pairs)
 

@@ -97,7 +97,12 @@ def test_a_tolerance_that_rounding_alone_would_break_is_refused():
 @pytest.mark.parametrize(
     ("values", "choice", "asked", "answered"),
     [
-        ([speed(99.64, decimals=1)], None, 'End with "Answer: <value> kt".', "Answer: 99.6 kt"),
+        (
+            [speed(99.64, decimals=1)],
+            None,
+            '"Answer:" and gives your result in kt.',
+            "Answer: 99.6 kt",
+        ),
         ([speed(-0.2)], None, "to the nearest whole number.", "Answer: 0 kt"),
         ([direction("Heading", 0.2, tolerance=1, mistakes={})], None, "deg", "Answer: 360 deg"),
         (

@@ -143,9 +143,9 @@ def test_each_named_mistake_fails(name):
 def test_echoing_the_prompt_or_listing_numbers_never_passes():
     shotgun = f"It may be {', '.join(map(str, range(0, 600, 3)))}. GO or NO-GO. INSUFFICIENT DATA."
     for name in FAMILIES:
-        for case in cases(name, variants=3):
-            assert score(case, case.prompt) < 1, case.prompt
-            assert score(case, shotgun) < 1, case.prompt
+        for case in cases(name)[:3]:
+            assert score(case, case.prompt) == 0, case.prompt
+        assert score(case, shotgun) == 0, case.prompt
 
 
 def test_reciting_another_variants_answer_rarely_passes():

@@ -212,7 +212,7 @@ def cg_envelope(draw: Draw) -> Problem:
     weights = draw.integer(1800, 2000, 100), draw.integer(2500, 2700, 100)
     fuel_gal, tank_arm = draw.integer(24, 52), light + draw.integer(8, 11)
     is_aft = draw.turn // 2 % 2 == 0  # which limit is near; GO and NO-GO each meet both
-    empty_arm = light + (draw.decimal(7.5, 11) if is_aft else draw.decimal(0.5, 3.5))
+    empty_arm = light + (draw.decimal(9, 12) if is_aft else draw.decimal(0.5, 3.5))
     loads = {
         "Empty aircraft": (draw.integer(1420, 1620), round(empty_arm, 1)),
         "Front seats": (draw.integer(280, 420, 5), light + draw.integer(-1, 1)),
