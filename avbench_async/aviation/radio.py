@@ -3,17 +3,13 @@
 from string import ascii_uppercase
 
 from avbench_async.families.draw import Draw
+from avbench_async.scoring.extract.words import RADIO_LETTERS
 
 DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "niner")
-LETTERS = (
-    *("Alfa", "Bravo", "Charlie", "Delta", "Echo", "Foxtrot", "Golf", "Hotel", "India", "Juliett"),
-    *("Kilo", "Lima", "Mike", "November", "Oscar", "Papa", "Quebec", "Romeo", "Sierra", "Tango"),
-    *("Uniform", "Victor", "Whiskey", "X-ray", "Yankee", "Zulu"),
-)
 AIRLINES = ("Brightwing", "Calder", "Fenair", "Larkline", "Northvale", "Skerry", "Tessair")
 _WORDS = {
     **dict(zip("0123456789", DIGITS, strict=True)),
-    **dict(zip(ascii_uppercase, LETTERS, strict=True)),
+    **dict(zip(ascii_uppercase, RADIO_LETTERS, strict=True)),
     ".": "decimal",
 }
 

@@ -17,16 +17,18 @@ _DIGITS = r"""
   | \d++(?:\.\d++)? | \.\d++
 """
 _NUMBER = re.compile(
-    rf"""(?<![\w^.])(?=[-.\dMmNnIQZzOoTtFfSsEeHh]|[Aa]n?[ ])(?:
-      (?P<sign>(?<![)%°'"-])-|(?<![\w] \d)\b(?i:minus|negative)[ ])?
+    rf"""(?<![\w^.])(?=[-.\dMmNnIQZzOoTtFfSsEeHhPp]|[Aa]n?[ ])(?:
+      (?:(?P<sign>(?<![)%°'"-])-|(?<![\w] \d)\b(?i:minus|negative)[ ])|(?i:plus[ ]or[ ]minus[ ]))?
       (?:
         (?P<spelled>\d(?P<gap>[- ])\d(?:(?P=gap)\d)++)(?![\d/]|[.,]\d)
       | (?P<clock>\d{{1,3}}:[0-5]\d(?::[0-5]\d)?)(?!\d)
       | (?:(?P<whole>\d++)(?:[ -]|[ ]and[ ]))?
         (?P<top>\d++(?:\.\d++)?)/(?P<bottom>\d++(?:\.\d++)?)(?!,\d)
+      | 1:(?P<scale_of>[1-9]\d{{0,2}}(?:,\d{{3}})++|[1-9]\d{{2,9}}+)
       | 10\^\(?(?P<power>[-+]?\d++)\)?
       | (?P<digits>{_DIGITS})
-        (?:[eE](?P<e>[-+]?\d++)|[ ]?[×x*·][ ]?10[ ]?\^\(?(?P<ten>[-+]?\d++)\)?|:1(?!\.?\d))?
+        (?:[eE](?P<e>[-+]?\d++)|[ ]?[×x*·][ ]?10[ ]?\^\(?(?P<ten>[-+]?\d++)\)?|:1(?!\.?\d)
+          |[ -]to[ -]1(?![.,]?\d|[ ]?[A-Za-z°%]))?
         (?:(?P<scale>k\b|[ ](?i:{"|".join(SCALES)})\b))?
       | (?P<words>(?i:{NUMBER_WORDS}))
       )
@@ -50,7 +52,7 @@ _EITHER_SIGN = re.compile(
     r" ?\(?(?:[WLS]\b|(?:to the |from the |of )?(?:west|left|south|below|colder|cooler"
     r"|lower|down|desc|forward|fwd|short|less|under|loss|decrease|early))"
 )
-_ORDINAL = re.compile(r"(?:st|nd|rd|th)\b|\.\d")
+_NAME_GOES_ON = re.compile(r"(?:st|nd|rd|th)\b|\.\d| CFR\b")
 _AND_A_HALF = " and a half"
 _MARGIN = re.compile(
     r",? ?\(?(?:±|\+/?-|plus or minus|give or take) ?(\d{1,12}(?:\.\d{1,12})?)( ?%)?\)?"
@@ -115,6 +117,9 @@ def _quantity(number: re.Match[str]) -> Quantity | None:
         )
     if number["spelled"]:  # `7-6-0-0`
         return Quantity(sign * float(number["spelled"][::2]), "", start, end)
+    if number["scale_of"]:  # A chart's scale, `1:500,000`, is a fraction or its denominator.
+        value = float(number["scale_of"].replace(",", ""))
+        return Quantity(value, "", start, end, ((1 / value, ""),))
     if number["words"]:
         return Quantity(sign * spoken_value(number["words"]), "", start, end, spoken=True)
     if number["clock"]:
@@ -140,13 +145,13 @@ def _clock(text: str, sign: int, start: int, end: int) -> Quantity:
 
 
 def _is_identifier(text: str, number: re.Match[str]) -> bool:
-    """`C-172`, `x^-1`, `2nd`, `1.2.3`."""
+    """Whether the digits are part of a name: `C-172`, `x^-1`, `2nd`, `1.2.3`, `14 CFR`."""
     start, end = number.span()
     if start > 1 and text[start - 1] == "-":
         before = text[start - 2]
         if before == "^" or (before.isupper() and not text.endswith(("°C-", "NM-"), 0, start)):
             return True
-    return end < len(text) and bool(_ORDINAL.match(text, end))
+    return end < len(text) and bool(_NAME_GOES_ON.match(text, end))
 
 
 def _read_suffix(text: str, quantity: Quantity) -> None:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from math import isfinite
 
 from avbench_async.quantities.lexer import Quantity
-from avbench_async.quantities.units import Unit, convert, meanings
+from avbench_async.quantities.units import Unit, convert, find_unit, meanings
 
 _DATUM = re.compile(r"\b(AGL|MSL|true(?! air)|magnetic)\b", re.I)
 _DATUM_AFTER_UNIT = re.compile(r" \(?(?:AGL|A?MSL|true|magnetic)\)?$", re.I)
@@ -17,7 +17,7 @@ def values(quantity: Quantity, unit: str | None) -> list[float]:
         return [quantity.value]
     found = []
     for value, spelling in ((quantity.value, quantity.unit), *quantity.also):
-        if spelling == "%" and not unit:
+        if not unit and find_unit(spelling) == find_unit("%"):
             found += [value / 100, value]
         elif not (spelling and unit):
             found.append(value)

@@ -13,26 +13,40 @@ _SMALL = (
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8}
 _PARTS |= {"tenth": 10, "sixteenth": 16}
 _PARTS |= {f"{word}s": parts for word, parts in _PARTS.items()}
+_FACTORS = {"twice": 2, "doubl": 2, "tripl": 3, "trebl": 3, "quadrupl": 4}
+_FACTORS |= {f"{word}fold": value for word, value in _SMALL.items()}
+_FACTOR = re.compile(rf"(?:it )?({'|'.join(_FACTORS)})(?:e[sd]?)?\.?", re.I)
 SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9}  # as powers of ten
 
 _SMALL_WORD = rf"(?:{'|'.join(_SMALL)})\b"
 _SCALE_WORD = rf"(?:{'|'.join(SCALES)})\b"
 # For a verbose pattern that ignores case. The look-ahead rejects most words at their first letters.
 NUMBER_WORDS = rf"""
-    (?=[zotfsenah][enwhoiila ])(?:
-      half[ ]an?\b | half\b | an(?=[ ]hour\b)(?<!miles[ ]an)
-    | (?:{_SMALL_WORD}|a[ ]{_SCALE_WORD})
+    (?=[zotfsenah][enwhoiilau ])(?:
+      half[ ]an?\b | half\b | an(?=[ ]hour\b)(?<!miles[ ]an) | a(?=[ ]\w+[ ]and[ ]a[ ]half\b)
+    | (?:a|one|three)[ -]quarters?[ ]of[ ]an?\b
+    | (?:{_SMALL_WORD}|(?:a[ ]|(?<=every[ ])){_SCALE_WORD})
       (?:[ -](?:point[ ])?{_SMALL_WORD}
         |[ -]{_SCALE_WORD}(?:,?[ ](?:and[ ])?{_SMALL_WORD})?){{0,12}}+
       (?:(?:[ ]and[ ](?:a|one|two|three))?[ -](?:{"|".join(_PARTS)})\b)?
     )"""
 
 
+def spoken_factor(text: str) -> int | None:
+    """Read a text that is only a factor in words, such as `It doubles` or `fourfold`."""
+    found = _FACTOR.fullmatch(text)
+    return _FACTORS[found[1].lower()] if found else None
+
+
 def spoken_value(text: str) -> float:
     """The value of text that `NUMBER_WORDS` matched."""
     words = re.findall("[a-z]+", text.lower())
-    if words[0] in ("half", "an"):
-        return 0.5 if words[0] == "half" else 1
+    if words[0] == "half":
+        return 0.5
+    if len(words) == 1 and words[0] in ("a", "an"):
+        return 1
+    if "of" in words:
+        del words[-2:]
     if words[-1] in _PARTS and len(words) > 1:
         return _whole(words[:-2]) + _SMALL.get(words[-2], 1) / _PARTS[words[-1]]
     if "point" not in words:

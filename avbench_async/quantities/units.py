@@ -39,7 +39,13 @@ _TABLE: dict[str, dict[str, float]] = {
         'in, inch, inches, "': _IN,
         "yd, yard": 3 * _FT,
     },
-    "time": {"s, sec, second": 1, "min, minute, m": 60, "h, hr, hour": 3600, "day": 86400},
+    "time": {
+        "s, sec, second": 1,
+        "min, minute, m": 60,
+        "h, hr, hour, full hour, consecutive hour": 3600,
+        "day, full day, calendar day, consecutive day": 86400,
+        "week": 7 * 86400,
+    },
     "calendar": {"month, calendar month": 1, "year, yr, calendar year": 12},
     "length/time": {
         "kt, kn, knot, KIAS, KCAS, KTAS, KEAS": _NM / 3600,

@@ -1,5 +1,6 @@
 """The suite `knowledge` is broad, its keys can be earned, and a guess or an echo earns little."""
 
+import csv
 import json
 from collections import Counter
 from pathlib import Path
@@ -43,6 +44,16 @@ def test_every_reference_passes():
     assert passed(lambda case: case.reference) == list(CASES)
 
 
+@pytest.mark.parametrize(("column", "most_failed"), [("answer", 0), ("other_words", 0.02)])
+def test_right_answers_written_without_the_keys_pass(column, most_failed):
+    """A model that saw only the questions wrote the answers, so they are model-labelled."""
+    with Path(__file__).with_name("knowledge_answers.tsv").open(encoding="utf-8") as file:
+        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+        answers = {f"know-{row['question']}": row[column] for row in rows}
+    failed = CASES.keys() - passed(lambda case: f"Answer: {answers[case.id]}")
+    assert len(failed) <= most_failed * len(CASES), failed
+
+
 def test_no_question_gives_its_answer_away():
     assert passed(lambda case: case.prompt) == []
     assert passed(lambda case: case.prompt.partition("\n")[0].replace("?", ".")) == []
@@ -72,6 +83,7 @@ def test_the_commonest_answers_earn_little():
         ("ultralight-weight", "255 lb", False, False),
         ("taxiway-edge-lights", "They are blue.", True, False),
         ("taxiway-edge-lights", "blue or green", False, False),
+        ("land-beacon", "white and green", True, False),
         ("uncontrolled-class", "Class G", True, False),
         ("uncontrolled-class", "Class E", False, False),
         ("induced-drag", "Lift-induced drag", True, False),

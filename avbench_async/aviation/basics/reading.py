@@ -1,10 +1,11 @@
 """Find one value in a short text or table."""
 
 from avbench_async.aviation.phrases import clock, table
-from avbench_async.aviation.radio import LETTERS, call_signs
+from avbench_async.aviation.radio import call_signs
 from avbench_async.families.draw import Draw
 from avbench_async.families.family import family
 from avbench_async.families.problem import Choice, Problem, Value
+from avbench_async.scoring.extract.words import RADIO_LETTERS
 
 _CHECKLIST = (
     *("Brakes", "Fuel", "Flaps", "Trim", "Doors", "Lights"),
@@ -29,7 +30,7 @@ def atis_value(draw: Draw) -> Problem:
     }
     name = draw.pick(list(readings))
     value, unit = readings[name]
-    atis = f"{draw.places(1)[0]} information {draw.pick(LETTERS)}. " + " ".join(
+    atis = f"{draw.places(1)[0]} information {draw.pick(RADIO_LETTERS)}. " + " ".join(
         f"{item[0].upper()}{item[1:]} {number} {symbol}."
         for item, (number, symbol) in readings.items()
     )

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from avbench_async.case import Case, Checks, ChoiceCheck, NumberCheck, Suite
 
-_INSTRUCTION = 'End with "Answer: <short answer>".'
+_INSTRUCTION = 'End with a line that starts with "Answer:" and gives your result.'
 # The model never sees these. The grader needs them to tell `red` from `red or green`.
 _OPTIONS = {
     "colours": ("red", "green", "blue", "white", "black", "yellow", "amber", "orange", "purple"),
@@ -58,7 +58,10 @@ class OptionQuestion(_Question, frozen=True):
     among: str
 
     def checks(self) -> Checks:
-        return Checks(choice=ChoiceCheck(_OPTIONS[self.among], self.answer))
+        # A reply may repeat the `white` of "Which color alternates with white?"
+        words = self.question.split()
+        options = tuple(option for option in _OPTIONS[self.among] if option not in words)
+        return Checks(choice=ChoiceCheck(options, self.answer))
 
 
 class Topic(BaseModel, frozen=True):

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from avbench_async.quantities.lexer import Quantity, read_quantities
+from avbench_async.quantities.number_words import spoken_factor
 from avbench_async.quantities.units import find_unit
 from avbench_async.scoring.extract import cues
 from avbench_async.scoring.extract.asked import Asked, WantedNumber
@@ -176,6 +177,8 @@ def _read_value(
     """Store the value of the check at `at`. False if the line is only about that check."""
     if at < len(asked.numbers):
         quantities = read_quantities(value)
+        if not (quantities or asked.numbers[at].unit) and (factor := spoken_factor(value)):
+            quantities = [Quantity(factor, "", 0, len(value))]
         found.numbers[at] = _plain_number(asked.numbers[at], quantities, value, unit)
         return bool(quantities or cues.NO_VALUE.search(value) or statement.retracts())
     if _is_field(asked, at):
@@ -199,9 +202,8 @@ def _plain_number(
     after = value[quantity.end :]
     if not (_BEFORE_VALUE.fullmatch(value, 0, quantity.start) and _AFTER_NUMBER.fullmatch(after)):
         return None
-    if cues.DENIED_AFTER.match(after) or (
-        quantity.spoken and not quantity.unit and after.strip(".")
-    ):
+    is_pronoun = quantity.spoken and quantity.value <= 1 and not quantity.unit and after.strip(".")
+    if is_pronoun or cues.DENIED_AFTER.match(after):
         return None
     quantity.unit = quantity.unit or unit
     signed = with_direction(quantities, wanted.name, after.lower())

@@ -8,7 +8,7 @@ from string import ascii_uppercase as LETTERS
 from avbench_async.quantities.markup import clean
 from avbench_async.scoring.extract import cues
 from avbench_async.scoring.extract.statements import Statement
-from avbench_async.scoring.extract.words import content_words
+from avbench_async.scoring.extract.words import content_words, spoken_forms
 
 OTHERS = "…"  # stands for further guesses that are not options
 TICKS = re.compile("[✅✓✔☑]")
@@ -195,7 +195,8 @@ def _index(options: tuple[str, ...], lettered: tuple[tuple[str, str], ...]) -> O
         pairs = [(own[1], plain[own.end() :])] if own else []
         pairs += [pair for pair in lettered if any(key == key_of(text, token) for text in pair)]
         is_lettered |= bool(pairs)
-        for text in [*(text for pair in pairs for text in pair), *_SYNONYMS.get(key, [])]:
+        spoken = [] if pairs or len(plain) > 1 else spoken_forms(plain)  # airspace Golf
+        for text in [*(text for pair in pairs for text in pair), *_SYNONYMS.get(key, []), *spoken]:
             spellings.setdefault(_without_article(text), option)
     spellings = {text: option for text, option in spellings.items() if text not in options}
     spellings |= {clean(option): option for option in options}

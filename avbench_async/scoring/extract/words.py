@@ -13,6 +13,24 @@ _DOUBLED = re.compile(r"..([bdgmnprt])\1$|...[eo]ll$")
 _IRREGULAR = {"feet": "foot", "spun": "spin", "icy": "ice"}
 _IRREGULAR |= {"vortices": "vortex", "indices": "index", "axes": "axis", "radii": "radius"}
 _IRREGULAR |= {"minima": "minimum", "maxima": "maximum", "antennae": "antenna"}
+RADIO_LETTERS = (
+    *("Alfa", "Bravo", "Charlie", "Delta", "Echo", "Foxtrot", "Golf", "Hotel", "India", "Juliett"),
+    *("Kilo", "Lima", "Mike", "November", "Oscar", "Papa", "Quebec", "Romeo", "Sierra", "Tango"),
+    *("Uniform", "Victor", "Whiskey", "X-ray", "Yankee", "Zulu"),
+)
+_DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_SPOKEN = {word[0]: word for word in RADIO_LETTERS} | dict(zip("0123456789", _DIGITS, strict=True))
+_CODE = re.compile("[A-Z][A-Z0-9]{0,3}")
+
+
+def spoken_forms(code: str) -> list[str]:
+    """List the ways to say a short code: `B2` is `B two` or `Bravo two`. Other text has none."""
+    if not _CODE.fullmatch(code):
+        return []
+    in_full = " ".join(_SPOKEN[each] for each in code)
+    digits_only = "".join(f" {_SPOKEN[each]}" if each.isdigit() else each for each in code)
+    forms = {in_full, in_full.replace("Alfa", "Alpha"), digits_only}
+    return sorted(forms - {code})
 
 
 @lru_cache(maxsize=8192)

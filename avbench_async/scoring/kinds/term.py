@@ -8,7 +8,7 @@ from itertools import islice
 from avbench_async.quantities.markup import BOX, clean
 from avbench_async.scoring.extract.found import STATED, Found, Labels
 from avbench_async.scoring.extract.sentence import Sentence, listed_items, read_sentence
-from avbench_async.scoring.extract.words import stem
+from avbench_async.scoring.extract.words import spoken_forms, stem
 from avbench_async.scoring.kinds.outcome import CUT_OFF, outcome_of
 from avbench_async.scoring.score import CheckOutcome
 
@@ -53,16 +53,21 @@ def _uses(term: Term, sentences: list[str]) -> Iterator[tuple[str, str, bool]]:
     for text in dict.fromkeys(sentences):
         sentence = read_sentence(text)
         for wording in alternatives(term):
-            key = _term_key(wording)
-            if key and key[:2] in sentence.joined:
-                for start, end in _occurrences(key, sentence):
-                    yield wording, text, sentence.denies(start, end)
+            for key in _term_keys(wording):
+                if key[:2] in sentence.joined:
+                    for start, end in _occurrences(key, sentence):
+                        yield wording, text, sentence.denies(start, end)
 
 
 @lru_cache(maxsize=4096)
-def _term_key(wording: str) -> str:
-    """Run a term's stems together, without articles. `head wind` and `headwind` are then alike."""
-    return read_sentence(_ARTICLE.sub("", clean(wording).replace(BOX, ""))).joined
+def _term_keys(wording: str) -> tuple[str, ...]:
+    """Run a term's stems together, without articles. `head wind` and `headwind` are then alike.
+
+    The other keys are for the term written as one word, and for a code as it is spoken.
+    """
+    term = read_sentence(_ARTICLE.sub("", clean(wording).replace(BOX, "")))
+    spoken = [read_sentence(form).joined for form in spoken_forms(wording)]
+    return tuple(filter(None, dict.fromkeys([term.joined, stem("".join(term.words)), *spoken])))
 
 
 def _occurrences(key: str, sentence: Sentence) -> Iterator[tuple[int, int]]:
@@ -89,6 +94,9 @@ def _occurrences(key: str, sentence: Sentence) -> Iterator[tuple[int, int]]:
 def _is_guess(text: str, sentences: list[str], terms: Sequence[Term]) -> bool:
     """Whether the sentence offers a choice of things, some of which were not asked for."""
     items, unsure = listed_items(text, sentences)
-    keys = [_term_key(wording) for term in terms for wording in alternatives(term)]
-    others = sum(not any(key in read_sentence(item).joined for key in keys) for item in items)
-    return others > (0 if unsure else len(terms) + 2)
+    keys = [key for term in terms for wording in alternatives(term) for key in _term_keys(wording)]
+    # In `dust or sand whirls`, the last item's noun belongs to the first too.
+    noun = "".join(read_sentence(items[-1]).stems[1:]) if items else ""
+    joined = [read_sentence(item).joined for item in items]
+    asked = [any(key in item or (item + noun).startswith(key) for key in keys) for item in joined]
+    return asked.count(False) > (0 if unsure else len(terms) + 2)

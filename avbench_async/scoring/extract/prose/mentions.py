@@ -14,7 +14,8 @@ from avbench_async.scoring.extract import cues
 from avbench_async.scoring.extract.prose.labels import read_tail
 
 _OPERATOR = (
-    r"[+*/×÷·^√]|\b(?:x|times|plus|minus|divided by|multiplied by|a?(?:sin|cos|tan)|ln|sqrt)\b"
+    r"[+*/×÷·^√]|\btimes\b(?! daily| (?:a|per|each) (?:day|week|month|year))"
+    r"|\b(?:x|plus|minus|divided by|multiplied by|a?(?:sin|cos|tan)|ln|sqrt)\b"
 )
 _OPERATOR_AFTER = re.compile(
     rf"\(|\)*+ ?(?:(?:[a-z]++ ){{1,2}}(?=[*×+/]))?(?:{_OPERATOR})(?= ?\.?[\w(√-])"
