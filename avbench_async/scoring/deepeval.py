@@ -24,6 +24,8 @@ _GIVEN = (SingleTurnParams.INPUT, SingleTurnParams.ACTUAL_OUTPUT, SingleTurnPara
 
 def measure(metrics: Sequence[Any], question: str, answer: str, reference: str | None) -> Score:
     """Apply metrics that have models of their own. This blocks."""
+    if not answer.strip():
+        return Score(0.0, "The answer is empty.")
     test_case = LLMTestCase(input=question, actual_output=answer, expected_output=reference)
     for metric in metrics:
         quiet = "_show_indicator" in signature(metric.measure).parameters

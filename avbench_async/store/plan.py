@@ -77,9 +77,20 @@ class PlannedScorer(BaseModel, frozen=True):
 
     def takes(self, case: Case) -> bool:
         """Whether a scorer with a `method` is asked about `case`."""
-        if self.judge and case.episode:
+        if (self.judge and case.episode) or self.is_blind_to(case):
             return False
         return self.sample >= 1 or not case.checks or crc32(case.id.encode()) < self.sample * 2**32
+
+    def is_blind_to(self, case: Case) -> bool:
+        """Whether it is a judge, which sees no image, and the case has an image and no key."""
+        has_key = case.reference or (self.sees_rubric and case.rubric)
+        return bool(case.image and self.judge and not has_key)
+
+    def score_unasked(self, answer: str) -> Record | None:
+        """Give the score that needs no request: a judge is not asked about an empty answer."""
+        if self.judge and not answer.strip():
+            return {"status": "answered", "score": 0.0, "reason": "The answer is empty."}
+        return None
 
 
 class Plan(BaseModel, frozen=True):
@@ -102,6 +113,11 @@ class Plan(BaseModel, frozen=True):
     reuse: bool = False  # whether answers are copied from earlier runs
     deadline: float | None = None  # the Unix time by which the latest session ends
     versions: dict[str, str] = {}
+
+    def only_blind_judges(self, case: Case) -> bool:
+        """Whether no scorer can score `case`, because each that could cannot see its image."""
+        able = [scorer for scorer in self.scorers if scorer.method or case.checks]
+        return bool(able) and all(scorer.is_blind_to(case) for scorer in able)
 
 
 def write_plan(folder: Path, plan: Plan, cases: Iterable[Case | bytes]) -> None:

@@ -12,6 +12,8 @@ from avbench_async.store.journal import Journal
 from avbench_async.store.keys import AnswerKeys, ScoreKeys
 from avbench_async.store.plan import Plan, PlannedModel, read_plan_and_cases
 
+_UNSEEN = "the judge sees no image, and the case has no reference"
+
 
 @dataclass(slots=True)
 class Outcome:
@@ -29,6 +31,7 @@ class OutcomeReader:
     """Finds in `journal` the outcomes of the requests of `plan`."""
 
     def __init__(self, plan: Plan, journal: Journal) -> None:
+        self._plan = plan
         self._journal = journal
         self._answer_keys = {model.name: AnswerKeys(model) for model in plan.models}
         self._score_keys = [(s, ScoreKeys(s)) for s in plan.scorers if s.method]
@@ -43,7 +46,10 @@ class OutcomeReader:
         if record and record["status"] == "answered":
             for scorer, keys in self._score_keys:
                 if scorer.takes(case):
-                    scores[scorer.name] = self._journal.get(keys(case, key, record["answer"]))
+                    stored = self._journal.get(keys(case, key, record["answer"]))
+                    scores[scorer.name] = scorer.score_unasked(record["answer"]) or stored
+            if case.image and self._plan.only_blind_judges(case):
+                record = {**record, "status": "skipped", "cause": "unsupported", "error": _UNSEEN}
         return Outcome(model, case, repeat, record, scores)
 
 

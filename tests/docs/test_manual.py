@@ -71,7 +71,7 @@ def test_programs_run(project, ollama, capsys):
     exec("\n".join(blocks("python.md", "python")), {})
     printed = capsys.readouterr().out
     assert re.search(r"gemma +0.5 +0.5", printed)
-    assert printed.endswith("False\n1\n")
+    assert re.search(r"False\n0 of \d\d passed\n1\n$", printed)
 
 
 def test_every_key_and_flag_is_in_the_manual():
