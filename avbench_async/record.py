@@ -23,6 +23,7 @@ class ModelInfo(BaseModel, frozen=True):
     context: int | None = None  # the tokens that one request may use, prompt and answer together
     architecture: str | None = None
     always_thinks: bool = False  # it is known to be unable to stop, so "off" is its lowest level
+    think_levels: list[bool | str] = []  # the values of `think` that the server lists for it
     has_template: bool | None = None  # whether it has a chat template
     dialect: str | None = None  # the row of `clients.dialects.DIALECTS` that it is asked by
     # The settings in each request, under the server's names, without the seed and `extra`.

@@ -25,6 +25,12 @@ _RUN_OPTIONS = [
     ),
     click.option("--seed", type=int, metavar="S", help="Make --limit a repeatable random sample."),
     click.option("--cases", multiple=True, metavar="FILE", help="A case file, or a suite's name."),
+    click.option(
+        "--max-tokens",
+        type=click.IntRange(1, 2**31 - 1),
+        metavar="N",
+        help="Cut every model's answers off at N tokens. 768 is AvBench's protocol.",
+    ),
     click.option("--enable-python", is_flag=True, help="Offer every model confined Python."),
     click.option(
         "--config", "matrix", type=_PATH, help="An AvBench models.json, in place of BENCH."

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from avbench_async.config import Config, Filters, Settle
+from avbench_async.config import Config, Filters, Generation, Settle
 from avbench_async.config.avbench import from_matrix, load_matrix
 from avbench_async.config.load import load_config
 from avbench_async.errors import UsageError
@@ -28,6 +28,7 @@ class RunOptions:
     limit: int | None
     seed: int | None
     cases: tuple[str, ...]
+    max_tokens: int | None
     enable_python: bool
     matrix: Path | None
     models: tuple[str, ...]
@@ -81,8 +82,13 @@ class RunOptions:
             name += [Path(source).stem for source in self.cases]
         if self.settle and not config.settle:
             changes["settle"] = Settle()
+        models = config.models
+        if self.max_tokens:
+            cap = Generation(max_tokens=self.max_tokens)
+            models = [m.model_copy(update={"generation": m.generation.under(cap)}) for m in models]
+            changes["models"] = models
         if self.enable_python:
-            changes["models"] = [m.model_copy(update={"tools": ["python"]}) for m in config.models]
+            changes["models"] = [m.model_copy(update={"tools": ["python"]}) for m in models]
             name.append("python")
         return config.model_copy(update={**changes, "name": well_formed("-".join(name))})
 

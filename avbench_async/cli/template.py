@@ -1,6 +1,7 @@
 """The bench.toml that `init` writes."""
 
 import json
+from collections.abc import Iterable
 from contextlib import aclosing, suppress
 
 import anyio
@@ -13,14 +14,18 @@ from avbench_async.errors import RequestError, UsageError
 from avbench_async.text import counted
 
 _LOOK_S = 5.0
+# Billions of parameters below which a model scores near zero on all suites but `basics`.
+_SMALL_B = 2.0
 _SMALL_MODELS = ["HuggingFaceTB/SmolLM2-135M-Instruct", "HuggingFaceTB/SmolLM2-360M-Instruct"]
 
 _HEAD = """\
 # Check this file with `avbench check`, and run it with `avbench run`.
 
 name = "bench"                    # names the run folder, under results/
-cases = {cases:<25} # Add a file such as "quiz.csv", or more suites:
+cases = {cases}
+# Add a file such as "quiz.csv", or more suites:
 #   "core"        40 fixed questions
+#   "knowledge"   fixed questions on what pilots, dispatchers and mechanics must know
 #   "basics"      one-step reading and arithmetic, on which the smallest models differ
 #   "families"    calculations on ten topics, drawn anew for each variant
 #   "operations"  conventions, documents, error spotting, judgement and planning
@@ -29,8 +34,8 @@ cases = {cases:<25} # Add a file such as "quiz.csv", or more suites:
 # system = "You are a careful pilot."
 
 [generation]                      # a model may have its own `generation` table
-max_tokens = 768                  # raise it if the report counts truncated answers
-# temperature = 0.7               # 0 unless you set it
+# max_tokens = 768                # unless you set it, an answer gets the room that it needs
+# temperature = 0.7               # 0 unless you set it, and 0.6 for a model that thinks
 # think = true                    # off unless you set it
 
 [settle]                          # ask in rounds, and stop when the best model is known
@@ -67,11 +72,12 @@ def first_bench() -> tuple[str, str]:
     http = Http(base_url(Endpoint(provider="ollama")))
     models, cloud = anyio.run(_installed, http)
     if models:
-        text = _HEAD.format(cases='["core"]') + _OLLAMA.format(address=_quoted(http.address))
+        text = _HEAD.format(cases=json.dumps(_suites(models.values()))) + _OLLAMA.format(
+            address=_quoted(http.address)
+        )
         text += _tables(models, "desk")
         found = f"{counted(len(models), 'model')} of the Ollama at {http.address}."
     else:
-        # On "core" these small models score near zero.
         text = _HEAD.format(cases='["basics"]') + _LOCAL + _tables(_SMALL_MODELS, "embedded")
         found = (
             "two small models on the embedded server, since no Ollama with a chat model of its "
@@ -85,7 +91,13 @@ def first_bench() -> tuple[str, str]:
     return text, found
 
 
-async def _installed(http: Http) -> tuple[list[str], list[str]]:
+def _suites(sizes_b: Iterable[float | None]) -> list[str]:
+    """The generated suites on which models of these sizes differ. They never run out."""
+    is_small = {size is not None and size < _SMALL_B for size in sizes_b}
+    return ["basics"] * (True in is_small) + ["families", "operations"] * (False in is_small)
+
+
+async def _installed(http: Http) -> tuple[dict[str, float | None], list[str]]:
     async with aclosing(http):
         with (
             suppress(RequestError, UsageError),
@@ -93,10 +105,10 @@ async def _installed(http: Http) -> tuple[list[str], list[str]]:
             anyio.move_on_after(_LOOK_S),
         ):
             return await chat_models(http)
-    return [], []
+    return {}, []
 
 
-def _tables(models: list[str], endpoint: str) -> str:
+def _tables(models: Iterable[str], endpoint: str) -> str:
     return "".join(f'\n[[models]]\nmodel = {_quoted(m)}\nendpoint = "{endpoint}"\n' for m in models)
 
 

@@ -2,15 +2,16 @@
 
 import asyncio
 import logging
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import anyio
 
-from avbench_async.clients.chat import Client, Reply, Request
+from avbench_async.clients.chat import Client, Needs, Reply, Request
 from avbench_async.clients.dialects import DIALECTS
-from avbench_async.clients.providers import http_client
+from avbench_async.clients.providers import open_client
 from avbench_async.config import Endpoint, Generation
 from avbench_async.errors import RequestError, UsageError, require_extra
 from avbench_async.record import ModelInfo
@@ -21,12 +22,15 @@ _FETCH_S = 15.0
 _SILENT_S = 10.0
 
 
-def worker_clients(scheduler: str, endpoint: Endpoint) -> dict[str, Client]:
+def worker_clients(
+    scheduler: str, endpoint: Endpoint, needs: Mapping[str, Needs]
+) -> dict[str, Client]:
     """A client for each of the endpoint's workers, by name."""
     require_extra("cluster", "distributed")
     connection = _Connection(scheduler)
     return {
-        worker: _WorkerClient(connection, worker, endpoint) for worker in endpoint.workers or ()
+        worker: _WorkerClient(connection, worker, endpoint, needs)
+        for worker in endpoint.workers or ()
     }
 
 
@@ -101,10 +105,12 @@ class _Connection:
 class _WorkerClient:
     """A `Client` whose calls are Dask tasks, pinned to one worker."""
 
-    def __init__(self, connection: _Connection, worker: str, endpoint: Endpoint) -> None:
+    def __init__(
+        self, connection: _Connection, worker: str, endpoint: Endpoint, needs: Mapping[str, Needs]
+    ) -> None:
         self._connection = connection
         self._worker = worker
-        self._endpoint = endpoint.model_dump_json()
+        self._endpoint = endpoint.model_dump_json(), tuple(needs.items())
         self.swaps_models = endpoint.provider == "ollama"
 
     async def describe(self, model: str, generation: Generation) -> ModelInfo:
@@ -175,14 +181,16 @@ async def _fetch(future: Any) -> Any:
 
 # What follows runs on the worker, where the address and the key are looked up. Errors go back as
 # values, since Dask would log a raised one there with its whole prompt.
-_clients: dict[str, Client] = {}
-_described: set[tuple[str, str]] = set()
+_Settings = tuple[str, tuple[tuple[str, Needs], ...]]  # an endpoint as JSON, and its models' needs
+_clients: dict[_Settings, Client] = {}
+_described: set[tuple[_Settings, str]] = set()
 
 
-async def _describe(endpoint: str, model: str, generation: Generation) -> object:
+async def _describe(endpoint: _Settings, model: str, generation: Generation) -> object:
     try:
         if endpoint not in _clients:
-            _clients[endpoint] = http_client(Endpoint.model_validate_json(endpoint), Path())
+            table, needs = Endpoint.model_validate_json(endpoint[0]), dict(endpoint[1])
+            _clients[endpoint] = open_client(table, Path(), lambda _: None, needs)
         facts = await _clients[endpoint].describe(model, generation)
     except (RequestError, UsageError) as error:
         return error
@@ -190,7 +198,7 @@ async def _describe(endpoint: str, model: str, generation: Generation) -> object
     return facts
 
 
-async def _chat(endpoint: str, request: Request) -> object:
+async def _chat(endpoint: _Settings, request: Request) -> object:
     if (endpoint, request.model) not in _described:  # this worker has just been started
         described = await _describe(endpoint, request.model, request.generation)
         if isinstance(described, Exception):

@@ -1,7 +1,7 @@
 """What differs between servers that speak OpenAI's chat API, in one table."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from avbench_async.clients import inspection
@@ -21,6 +21,7 @@ _HOSTED_SAMPLERS = {"top_p": 1.0}
 
 _BUDGET_SHARES = {"low": 0.25, "medium": 0.5, "high": 0.75}
 _LEAST_BUDGET = 1024
+_USUAL_CAP = 16_384
 
 
 def _level(generation: Generation) -> str:
@@ -48,8 +49,9 @@ def _by_reasoning(generation: Generation) -> Fields:
 def _by_budget(generation: Generation) -> Fields:
     if not generation.think:
         return {"thinking": {"type": "disabled"}}
-    budget = int(generation.max_tokens * _BUDGET_SHARES[_level(generation)])
-    return {"thinking": {"type": "enabled", "budget_tokens": max(budget, _LEAST_BUDGET)}}
+    share = int((generation.max_tokens or _USUAL_CAP) * _BUDGET_SHARES[_level(generation)])
+    budget = max(generation.think_tokens or share, _LEAST_BUDGET)
+    return {"thinking": {"type": "enabled", "budget_tokens": budget}}
 
 
 SWITCH_FIELDS = ("chat_template_kwargs", "reasoning_effort", "reasoning", "thinking")
@@ -76,6 +78,14 @@ class Dialect:
     keeps_connections: bool = True
     cuts_prompts: bool = False  # it shortens a prompt that does not fit, and does not say so
     stops_loops: bool = False  # it ends a reply that repeats one token, with no finish reason
+    continues: bool = False  # it goes on from a last message that is the model's own
+    after_thought: str = ""  # the text in such a message that closes the model's thought
+    takes_budget: bool = False  # its switch carries `think_tokens`
+    has_providers: bool = False  # it passes each request on to one of several hosts
+
+
+# A llama-server, which the others of its family start for each model.
+_LLAMA = Dialect(LLAMA_SAMPLERS, _by_template, continues=True, after_thought="\n")
 
 
 DIALECTS = {
@@ -88,21 +98,17 @@ DIALECTS = {
         swaps_models=True,
         cuts_prompts=True,
         stops_loops=True,
+        continues=True,
     ),
-    "llama-server": Dialect(
-        LLAMA_SAMPLERS, _by_template, inspect=inspection.llama_server, keeps_connections=False
-    ),
-    "llama-router": Dialect(
-        LLAMA_SAMPLERS,
-        _by_template,
+    "llama-server": replace(_LLAMA, inspect=inspection.llama_server, keeps_connections=False),
+    "llama-router": replace(
+        _LLAMA,
         inspect=inspection.llama_router,
         swaps_models=True,
         starts_servers=True,
         keeps_connections=False,
     ),
-    "llama-swap": Dialect(
-        LLAMA_SAMPLERS, _by_template, owner="llama-swap", swaps_models=True, starts_servers=True
-    ),
+    "llama-swap": replace(_LLAMA, owner="llama-swap", swaps_models=True, starts_servers=True),
     "lm-studio": Dialect(
         LLAMA_SAMPLERS,
         _by_effort,
@@ -130,11 +136,12 @@ DIALECTS = {
         r"^api\.anthropic\.com/",
         key_header="x-api-key",
         headers={"anthropic-version": "2023-06-01"},
+        takes_budget=True,
     ),
     "gemini": Dialect(_HOSTED_SAMPLERS, _by_effort, r"^generativelanguage\.googleapis\.com/"),
     "mistral": Dialect(_HOSTED_SAMPLERS, _by_effort, r"^api\.mistral\.ai/", seed="random_seed"),
     "groq": Dialect(_HOSTED_SAMPLERS, _by_effort, r"^api\.groq\.com/"),
-    "openrouter": Dialect(_STANDARD, _by_reasoning, r"^openrouter\.ai/"),
+    "openrouter": Dialect(_STANDARD, _by_reasoning, r"^openrouter\.ai/", has_providers=True),
     "azure": Dialect(
         _HOSTED_SAMPLERS,
         _by_effort,

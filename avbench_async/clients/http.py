@@ -19,6 +19,7 @@ from avbench_async.clients.secrets import Secrets
 from avbench_async.clients.silence import Silence
 from avbench_async.clients.stream import EnoughRead, Stream, parse_json
 from avbench_async.errors import RequestError, UsageError
+from avbench_async.record import ModelInfo
 from avbench_async.text import well_formed
 
 # A token costs about 250 bytes on the wire, so this is room for 130,000.
@@ -27,8 +28,11 @@ _BYTES_A_TOKEN = 1024  # more than any server takes
 _LONGEST_COMPLAINT = 1 << 16
 _CONNECT_S = 8.0
 _LOOKUP_S = 30.0
-# Keep-alives may outlast the server behind a proxy, so they count for only this many timeouts.
+# A proxy may send empty events for a dead server, so they count for only this many timeouts.
 _IDLE_TIMEOUTS = 5
+# How long to wait for the end of the body: after the last event, and for the counts before it.
+_AFTER_LAST_EVENT_S, _AFTER_FINISH_S = 0.1, 3.0
+_PLAIN_NAME = re.compile(r"[A-Za-z.@_-]{1,15}|.{1,6}")
 _KEY_IN_PATH = re.compile(r"(?<=/)(?:sk-[^/]+|(?=[^/]*\d)[^/]{20,})")
 _FAULTS = (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
 
@@ -59,10 +63,12 @@ class Http:
         self._tls, self._proxy = tls, URL(proxy) if proxy else None
         # These go with each request, since aiohttp would show a session's to the proxy.
         self._headers: dict[str, str] = {}
-        # In `KEY@host` and `KEY:x@host`, the user is the key.
-        login = given.password if len(given.password or "") > 1 else given.user
+        # In `KEY@host`, `KEY:x@host` and `KEY:x-oauth-basic@host`, the user is the key.
+        has_password = len(given.password or "") > 1
+        is_name = has_password and _PLAIN_NAME.fullmatch(given.user or "")
+        login = [given.password if has_password else None, None if is_name else given.user]
         in_query = [value for name, value in given.query.items() if name != "api-version"]
-        secrets = [key, login, *in_query, *hidden, URL(proxy or "").password]
+        secrets = [key, *login, *in_query, *hidden, URL(proxy or "").password]
         if key:
             self._headers["Authorization"] = f"Bearer {key}"
         elif given.user or given.password:
@@ -90,12 +96,18 @@ class Http:
         """Name the server, instead of showing a traceback, if its JSON has an unknown shape."""
         try:
             yield
-        except UsageError:
-            raise
-        except (LookupError, TypeError, AttributeError, ValueError):
+        except UsageError as error:
+            raise type(error)(*map(self.secrets.out_of_answer, error.problems)) from None
+        except (LookupError, TypeError, AttributeError, ValueError, RecursionError):
             raise UsageError(
                 f"{self.address} describes its models in an unknown form. Check the provider."
             ) from None
+
+    def without_secrets(self, info: ModelInfo) -> ModelInfo:
+        """`info`, with no key in what the server has said."""
+        texts = {name: value for name, value in info if isinstance(value, str)}
+        clean = {name: self.secrets.out_of_answer(well_formed(v)) for name, v in texts.items()}
+        return info.model_copy(update=clean)
 
     async def look_up(self, url: URL, body: dict[str, Any] | None = None) -> dict[str, Any] | None:
         """Get, or post for, a JSON object. None if the server has no such route."""
@@ -142,10 +154,15 @@ class Http:
                     self._has_served = True
                 except EnoughRead:
                     self._has_served = True
+                except RequestError as error:
+                    if not into.is_spoiled_by(error.message):
+                        raise
                 finally:
                     response.release()  # closes the connection unless the body was read whole
         except _FAULTS as fault:
-            if into.finish is None:  # otherwise only the end of the body is missing
+            if (
+                into.finish is None and not into.is_over
+            ):  # otherwise only the end of the body is missing
                 raise self._failure(fault) from None
         finally:
             self._silence.heard_at.pop(alarm, None)
@@ -154,30 +171,32 @@ class Http:
         self, content: aiohttp.StreamReader, into: Stream, alarm: asyncio.Timeout, usual_bytes: int
     ) -> None:
         size, unfinished, heard_at = 0, bytearray(), self._silence.heard_at
-        is_large, event_at = False, heard_at[alarm]
+        is_large, written_at = False, heard_at[alarm]
         try:
             while chunk := await content.readany():
+                if into.is_over:
+                    raise EnoughRead
                 size += len(chunk)
                 if size > usual_bytes and not is_large:
                     is_large = await self._large_replies.acquire()
                 if size > MAX_REPLY_BYTES:
                     raise RequestError("oversize", f"the reply passed {MAX_REPLY_BYTES >> 20} MB")
-                if b"{" in chunk:
-                    heard_at[alarm] = event_at = monotonic()
-                elif monotonic() - event_at < self._longest_idle_s:
-                    heard_at[alarm] = monotonic()
                 lines = chunk.split(b"\n")
-                rest = lines.pop()
-                if lines:
-                    if unfinished:
-                        lines[0] = bytes(unfinished) + lines[0]
-                        unfinished.clear()
-                    into.feed(lines)
+                rest, now = lines.pop(), monotonic()
+                if lines and unfinished:
+                    lines[0] = bytes(unfinished) + lines[0]
+                    unfinished.clear()
+                if lines and into.feed(lines):
+                    heard_at[alarm] = written_at = now
+                elif now - written_at < self._longest_idle_s:
+                    heard_at[alarm] = now
+                if (into.finish is not None or into.is_over) and not content.is_eof():
+                    _end_soon(alarm, into)
                 unfinished += rest
         finally:
             if is_large:
                 self._large_replies.release()
-        if unfinished:
+        if unfinished and not into.is_over:
             into.feed([bytes(unfinished)])
 
     async def _post(self, url: URL, data: bytes) -> aiohttp.ClientResponse:
@@ -256,6 +275,16 @@ class Http:
     async def aclose(self) -> None:
         while self._sessions:
             await self._sessions.popitem()[1].close()
+
+
+def _end_soon(alarm: asyncio.Timeout, stream: Stream) -> None:
+    """Wait only briefly for the end of the body, which lets the connection be used again."""
+    is_whole = stream.is_over or stream.output_tokens is not None
+    when = asyncio.get_running_loop().time() + (
+        _AFTER_LAST_EVENT_S if is_whole else _AFTER_FINISH_S
+    )
+    if not alarm.expired() and when < (alarm.when() or when + 1):
+        alarm.reschedule(when)
 
 
 async def _read(response: aiohttp.ClientResponse, most: int) -> bytes:

@@ -1,5 +1,6 @@
 """What each kind of server says of a model."""
 
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -7,11 +8,14 @@ from typing import Any
 
 from avbench_async.clients.http import Http
 from avbench_async.clients.listing import Entry, Listing, listed_name
+from avbench_async.clients.stream import token_count
 from avbench_async.config import Generation
 from avbench_async.errors import UsageError, suggest
 from avbench_async.record import ModelInfo
 
 _PENALTIES = ("presence_penalty", "frequency_penalty")
+_BARE_TEMPLATE = "{{ .Prompt }}"
+_USES_JINJA_FROM = [0, 30]  # the first Ollama that can use the template inside a GGUF file
 _ROUTER_FILES = ("--model", "--mmproj", "--hf-repo", "--hf-file")
 
 
@@ -57,6 +61,7 @@ async def llama_server(subject: Subject) -> ModelInfo:
     return info.model_copy(
         update={
             "digest": sizes if "n_params" in meta else None,
+            "quantization": str(meta["ftype"]) if meta.get("ftype") else None,
             "files": {True: "with a projector", False: "no projector", None: None}[info.vision],
         }
     )
@@ -76,9 +81,11 @@ def _with_props(info: ModelInfo, props: Entry) -> ModelInfo:
     if not props:
         return info
     defaults = props.get("default_generation_settings") or {}
+    abilities = props.get("chat_template_caps") or {}
     return ModelInfo(
         vision=(props.get("modalities") or {}).get("vision", info.vision),
-        tools=(props.get("chat_template_caps") or {}).get("supports_tools"),
+        # A template may show the tools, and have no form for a call.
+        tools=abilities.get("supports_tools") and abilities.get("supports_tool_calls", True),
         server=f"llama-server {props.get('build_info', '')}".strip(),
         context=info.context or defaults.get("n_ctx") or None,
         penalties=_penalties(defaults.get("params") or {}),
@@ -118,7 +125,8 @@ async def sglang(subject: Subject) -> ModelInfo:
     return info.model_copy(update={"digest": digest, "server": "SGLang"})
 
 
-async def ollama(subject: Subject) -> ModelInfo:
+async def ollama(subject: Subject, wanted_context: int | None = None) -> ModelInfo:
+    """What Ollama says of a model. `wanted_context` is for a protocol that can set one."""
     http, generation = subject.http, subject.generation
     tag = await _ollama_tag(http, subject.model)
     version = await http.look_up_at_root("/api/version")
@@ -131,7 +139,8 @@ async def ollama(subject: Subject) -> ModelInfo:
     _check_for_ollama(subject, capabilities, trained)
     lines = (line.split() for line in (shown.get("parameters") or "").splitlines())
     parameters = {words[0]: words[-1] for words in lines if words}
-    context = generation.context or int(parameters.get("num_ctx", 0))
+    chosen = wanted_context if is_local else None
+    context = generation.context or chosen or int(parameters.get("num_ctx", 0))
     context = min(context, trained or context)
     return ModelInfo(
         digest=tag.get("digest") or None,
@@ -142,7 +151,32 @@ async def ollama(subject: Subject) -> ModelInfo:
         context=context or await context_on_ollama(http, subject.model),
         architecture=architecture,
         penalties=_penalties(parameters),
+        think_levels=(shown.get("thinking") or {}).get("values") or [],
+        has_template=_has_template(shown, version.get("version", "")),
     )
+
+
+def _has_template(shown: Entry, version: str) -> bool | None:
+    """An imported model gets a bare template, unless Ollama has another way to render it."""
+    if "template" not in shown:
+        return None
+    if shown["template"].strip() != _BARE_TEMPLATE or "\nRENDERER " in shown.get("modelfile", ""):
+        return True
+    uses_own = [int(part) for part in re.findall(r"\d+", version)[:2]] >= _USES_JINJA_FROM
+    return None if uses_own and "tokenizer.chat_template" in shown.get("model_info", ()) else False
+
+
+def installed(tags: Entry) -> dict[str, Entry]:
+    """The entries of `/api/tags` by name.
+
+    From 0.40, Ollama lists a model again once it has converted it, and also under the new digest
+    as a name. The original counts, so that a conversion is not taken for new weights.
+    """
+    by_name: dict[str, Entry] = {}
+    copies = {tag["name"].partition(":")[2] for tag in tags.get("models") or ()}
+    for tag in sorted(tags.get("models") or (), key=lambda tag: tag.get("digest") in copies):
+        by_name.setdefault(tag["name"], tag)
+    return by_name
 
 
 async def _ollama_tag(http: Http, model: str) -> Entry:
@@ -152,14 +186,14 @@ async def _ollama_tag(http: Http, model: str) -> Entry:
             f"{http.address} answers, but not as Ollama does. Check base_url, or set "
             'provider = "openai".'
         )
-    installed: dict[str, Entry] = {tag["name"]: tag for tag in tags["models"] or ()}
-    name = listed_name(model, installed)
+    by_name = installed(tags)
+    name = listed_name(model, by_name)
     if name is None:
         raise UsageError(
-            f"{http.address} has no model {model!r}. {suggest(model, installed)} "
+            f"{http.address} has no model {model!r}. {suggest(model, by_name)} "
             f"To fetch it: ollama pull {model}"
         )
-    return installed[name]
+    return by_name[name]
 
 
 def _check_for_ollama(subject: Subject, abilities: list[str] | None, trained: int | None) -> None:
@@ -179,5 +213,4 @@ async def context_on_ollama(http: Http, model: str) -> int | None:
     """The context with which Ollama has loaded `model`, or None if it is not loaded."""
     running = (await http.look_up_at_root("/api/ps")).get("models") or ()
     contexts = {entry.get("name", ""): entry.get("context_length") for entry in running}
-    context: int | None = contexts.get(listed_name(model, contexts))
-    return context
+    return token_count(contexts.get(listed_name(model, contexts)))

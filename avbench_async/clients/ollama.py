@@ -1,17 +1,27 @@
 """Ollama's native API."""
 
+import re
+from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any
 
 from avbench_async.clients import inspection
-from avbench_async.clients.chat import Message, Reply, Request, ToolCall
-from avbench_async.clients.context import check_fit, stopped_early
+from avbench_async.clients.chat import Message, Needs, Reply, Request, ToolCall
+from avbench_async.clients.context import check_fit
 from avbench_async.clients.dialects import LLAMA_SAMPLERS
 from avbench_async.clients.http import Http
 from avbench_async.clients.listing import Listing
 from avbench_async.clients.settings import check_settings
-from avbench_async.clients.stream import Stream, parse_json
+from avbench_async.clients.stream import (
+    MOST_CALLS,
+    Stream,
+    as_json,
+    parse_json,
+    seconds,
+    token_count,
+)
 from avbench_async.config import Generation
+from avbench_async.config.models import FIRST_CAP
 from avbench_async.errors import UsageError
 from avbench_async.record import ModelInfo
 
@@ -22,6 +32,10 @@ _OPTIONS = (
     *("typical_p", "repeat_last_n", "stop"),
     *("num_keep", "num_batch", "num_gpu", "main_gpu", "num_thread", "use_mmap"),
 )
+# From 0.40, Ollama converts a model at its first load, and lists the result under this name too.
+_CONVERTED_COPY = re.compile(r"\w+:[0-9a-f]{64}")
+_SIZE = re.compile(r"(\d+(?:\.\d+)?)([MBT])")
+_BILLIONS = {"M": 0.001, "B": 1, "T": 1000}
 
 
 class OllamaClient:
@@ -29,8 +43,10 @@ class OllamaClient:
 
     swaps_models = True
 
-    def __init__(self, http: Http) -> None:
+    def __init__(self, http: Http, needs: Mapping[str, Needs]) -> None:
         self._http = http
+        self._needs = needs
+        self._contexts: dict[str, int | None] = {}  # by model, where the user has set none
         self._chat_url = http.url("/api/chat")
 
     async def describe(self, model: str, generation: Generation) -> ModelInfo:
@@ -42,56 +58,64 @@ class OllamaClient:
                 )
         with self._http.reading_listings():
             subject = inspection.Subject(self._http, model, generation, Listing())
-            info = await inspection.ollama(subject)
-        sent = {k: v for k, v in _settings(generation).items() if k not in generation.omit}
+            wanted = self._needs.get(model, Needs()).context
+            info = self._http.without_secrets(await inspection.ollama(subject, wanted))
+        if not generation.context:
+            self._contexts[model] = info.context
+        settings = _settings(generation, info.context)
+        sent = {name: value for name, value in settings.items() if name not in generation.omit}
         return info.model_copy(update={"dialect": "ollama", "sent": sent})
 
     async def chat(self, request: Request) -> Reply:
-        stream = _OllamaStream(self._http.secrets, request.stop_after)
-        await self._http.stream(
-            self._chat_url, _body(request), stream, request.generation.max_tokens
-        )
-        reply, context = stream.reply(stops_loops=True), request.generation.context
-        if not context and stopped_early(request, reply):
-            context = await inspection.context_on_ollama(self._http, request.model)
-        # An old Ollama ignores `truncate`, and cuts a prompt to the size of the context.
-        is_full = (reply.input_tokens or 0) >= (context or 0)
-        check_fit(request, reply, context, may_cut=is_full)
+        context = request.generation.context or self._contexts.get(request.model)
+        stream = _OllamaStream(self._http.secrets, request)
+        await self._http.stream(self._chat_url, _body(request, context), stream, request.max_tokens)
+        reply = stream.reply(stops_loops=True)
+        if context:
+            reply.context = context
+            # An old Ollama ignores `truncate`, and cuts a prompt to the size of the context.
+            check_fit(request, reply, context, may_cut=(reply.input_tokens or 0) >= context)
         return reply
 
     async def aclose(self) -> None:
         await self._http.aclose()
 
 
-async def chat_models(http: Http) -> tuple[list[str], list[str]]:
-    """An Ollama's own models that can chat, and its cloud models, which run elsewhere."""
-    own, cloud = [], []
-    for tag in (await http.look_up_at_root("/api/tags")).get("models") or ():
-        name = tag["name"]
+async def chat_models(http: Http) -> tuple[dict[str, float | None], list[str]]:
+    """An Ollama's own models that can chat, and its cloud models, which run elsewhere.
+
+    Each of its own has its billions of parameters, if Ollama says.
+    """
+    own, cloud = {}, []
+    for name, tag in inspection.installed(await http.look_up_at_root("/api/tags")).items():
+        if _CONVERTED_COPY.fullmatch(name):
+            continue
         if tag.get("remote_host") or name.endswith((":cloud", "-cloud")):
             cloud.append(name)
             continue
         shown = await http.look_up_at_root("/api/show", {"model": name})
         if "completion" in (shown.get("capabilities") or ["completion"]):
-            own.append(name)
+            size = _SIZE.fullmatch((tag.get("details") or {}).get("parameter_size") or "")
+            own[name] = float(size[1]) * _BILLIONS[size[2]] if size else None
     return own, cloud
 
 
-def _settings(generation: Generation) -> dict[str, Any]:
+def _settings(generation: Generation, context: int | None) -> dict[str, Any]:
     settings = {
-        "num_predict": generation.max_tokens,
-        "temperature": generation.temperature,
+        "num_predict": generation.max_tokens or FIRST_CAP,
         "think": generation.think,
         **LLAMA_SAMPLERS,
+        **generation.sampling,
     }
-    return settings | {"num_ctx": generation.context} if generation.context else settings
+    return settings | {"num_ctx": context} if context else settings
 
 
-def _body(request: Request) -> dict[str, Any]:
+def _body(request: Request, context: int | None) -> dict[str, Any]:
     generation = request.generation
-    settings = _settings(generation) | generation.extra
-    if generation.seed is not None:
-        settings["seed"] = generation.seed + request.repeat
+    settings = _settings(generation, context) | generation.extra
+    settings["num_predict"] = request.max_tokens
+    if (seed := generation.seed_at(request.repeat)) is not None:
+        settings["seed"] = seed
     options: dict[str, Any] = {}
     body: dict[str, Any] = {
         "model": request.model,
@@ -118,6 +142,8 @@ def _message(message: Message) -> dict[str, Any]:
         sent["images"] = [image["base64"]]
     if calls := sent.get("tool_calls"):
         sent["tool_calls"] = [_call(call) for call in calls]
+    if "thought" in sent:
+        sent |= sent.pop("thought")
     return sent
 
 
@@ -142,18 +168,28 @@ class _OllamaStream(Stream):
             if thinking := message.get("thinking"):
                 self.reasoning.append(thinking)
             for call in message.get("tool_calls") or ():
-                name, arguments = call["function"]["name"], call["function"].get("arguments") or {}
-                self._calls += (self.tool_call(len(self._calls), call.get("id"), name, arguments),)
+                self._read_call(call)
             if event.get("done"):
                 self._read_end(event)
+                return
+
+    def _read_call(self, call: dict[str, Any]) -> None:
+        self.call_pieces += 1
+        if len(self._calls) < MOST_CALLS:
+            name, given = call["function"]["name"], call["function"].get("arguments") or {}
+            arguments = given if isinstance(given, str) else as_json(given)
+            self._calls += (self.tool_call(len(self._calls), call.get("id"), name, arguments),)
 
     def _read_end(self, event: dict[str, Any]) -> None:
-        self.finish = event.get("done_reason") or "stop"
-        self.input_tokens = event.get("prompt_eval_count")
-        self.output_tokens = event.get("eval_count")
-        self.load_s = (event.get("load_duration") or 0) / 1e9
-        if nanoseconds := event.get("eval_duration"):
-            self.generation_s = nanoseconds / 1e9
+        self.finish, self.is_over = event.get("done_reason") or "stop", True
+        self.input_tokens = token_count(event.get("prompt_eval_count"))
+        self.output_tokens = token_count(event.get("eval_count"))
+        self.load_s = seconds(event.get("load_duration"), 1e9) or 0.0
+        self.prompt_s = seconds(event.get("prompt_eval_duration"), 1e9)
+        self.generation_s = seconds(event.get("eval_duration"), 1e9)
 
     def tool_calls(self) -> list[ToolCall]:
         return list(self._calls)
+
+    def thought_fields(self, reasoning: str) -> dict[str, Any]:
+        return {"thinking": reasoning} if reasoning else {}

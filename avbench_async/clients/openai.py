@@ -11,7 +11,14 @@ from avbench_async.clients.http import Http, KeyRefused
 from avbench_async.clients.inspection import Subject
 from avbench_async.clients.listing import Listing
 from avbench_async.clients.openai_wire import OpenAIStream, wire_message
-from avbench_async.clients.settings import check_settings, field_to_change, fields_for, omitted
+from avbench_async.clients.settings import (
+    LOWEST_EFFORTS,
+    cap_field,
+    check_settings,
+    field_to_change,
+    fields_for,
+    omitted,
+)
 from avbench_async.config import Generation
 from avbench_async.errors import RequestError, UsageError, suggest
 from avbench_async.record import ModelInfo
@@ -20,6 +27,7 @@ from avbench_async.record import ModelInfo
 _SMALLEST_CONTEXT = 127
 _CHARACTERS_A_TOKEN = 4
 _DETECTION_TRIES = 3
+_SHARED_CACHE_IS_FULL = "context size has been exceeded"
 
 
 class OpenAIClient:
@@ -35,6 +43,8 @@ class OpenAIClient:
         self._described: dict[str, ModelInfo] = {}
         self._refused: dict[str, frozenset[str]] = {}  # the fields that each model refuses
         self._same_models: set[tuple[str, str]] = set()  # a name asked for, and one in a reply
+        self._providers: dict[str, str] = {}  # the host that first answered for each model
+        self._begun = self._ended = 0  # requests
         self._last_wanted: object = None
         self._last_fields: Fields = {}
 
@@ -57,15 +67,17 @@ class OpenAIClient:
             info = await self._dialect.inspect(
                 Subject(self._http, model, unsized, listing or Listing())
             )
+        refused = self._refused.get(model, ())
         update: dict[str, Any] = {
             "dialect": self._dialect_name,
-            "sent": fields_for(self._dialect, generation, self._refused.get(model, ())),
+            "sent": fields_for(self._dialect, generation, refused),
+            "always_thinks": LOWEST_EFFORTS[0] in refused,
         }
         # A server that swaps models says less of one while it is not loaded.
         if (earlier := self._described.get(model)) and earlier.files == info.files:
             unsaid = [key for key in ("tools", "context") if getattr(info, key) is None]
             update |= {key: getattr(earlier, key) for key in unsaid}
-        info = info.model_copy(update=update)
+        info = self._http.without_secrets(info).model_copy(update=update)
         _check_context(generation, info, self._http.address)
         self._described[model] = info
         return info
@@ -129,14 +141,17 @@ class OpenAIClient:
         dialect = self._dialect
         reply = stream.reply(stops_loops=dialect.stops_loops)
         if refused:
-            sent = fields_for(self._dialect, request.generation, refused)
-            reply.dropped = sorted(refused - sent.keys() - {"max_tokens"})
+            sent = fields_for(dialect, request.generation, refused)
+            reply.dropped = sorted(refused - sent.keys() - {"max_tokens", *LOWEST_EFFORTS})
         if stream.model and stream.model != request.model:
             await self._check_same_model(request.model, str(stream.model))
+        if dialect.has_providers and isinstance(stream.provider, str):
+            reply.provider = stream.clean(stream.provider)[:80]
+            self._providers.setdefault(request.model, reply.provider)
         info = self._described.get(request.model)
         context = info.context if info else None
         if (look_up := dialect.context_now) and _may_fill_a_context(request, reply):
-            context = await look_up(self._http, request.model)
+            context = reply.context = await look_up(self._http, request.model)
         if context:
             check_fit(request, reply, context, may_cut=dialect.cuts_prompts)
         return reply
@@ -150,26 +165,30 @@ class OpenAIClient:
         while True:
             wanted = dialect, generation, generation.model_fields_set, refused
             if wanted != self._last_wanted:  # nearly every request is like the one before
-                self._last_wanted, self._last_fields = (
-                    wanted,
-                    fields_for(dialect, generation, refused),
-                )
-            fields = self._last_fields
-            stream = OpenAIStream(self._http.secrets, request.stop_after)
+                self._last_wanted = wanted
+                self._last_fields = fields_for(dialect, generation, refused)
+            fields = _own_fields(request, self._last_fields, dialect, refused)
+            if self._providers and model in self._providers:
+                fields = fields | {"provider": {"order": [self._providers[model]]}}
+            stream, ended_before = OpenAIStream(self._http.secrets, request), self._ended
+            self._begun += 1
             try:
-                body = _body(request, fields, dialect)
-                await self._http.stream(self._chat_url, body, stream, generation.max_tokens)
+                body = _body(request, fields)
+                await self._http.stream(self._chat_url, body, stream, request.max_tokens)
             except RequestError as error:
                 if error.cause != "refused":
                     self._remember(model, refused)
-                    raise
+                    raise _as_load(error, others=self._begun - ended_before - 1) from None
                 # If no change helps, nothing is remembered: the refusal had another reason.
-                if not (field := field_to_change(error.message, fields, generation)):
+                field = field_to_change(error.message, fields, generation)
+                if not field or field in refused:
                     raise
                 refused |= {field}
             else:
                 self._remember(model, refused)
                 return stream, refused
+            finally:
+                self._ended += 1
 
     def _remember(self, model: str, refused: frozenset[str]) -> None:
         if refused:
@@ -192,9 +211,16 @@ class OpenAIClient:
         await self._http.aclose()
 
 
+def _as_load(error: RequestError, others: int) -> RequestError:
+    """Slots that share one cache fail together when it is full, though each request fits alone."""
+    if others and _SHARED_CACHE_IS_FULL in error.message.lower():
+        return RequestError("busy", error.message)
+    return error
+
+
 def _may_fill_a_context(request: Request, reply: Reply) -> bool:
     tokens = max(reply.input_tokens or 0, prompt_length(request) // _CHARACTERS_A_TOKEN)
-    return tokens >= _SMALLEST_CONTEXT
+    return reply.truncated or tokens >= _SMALLEST_CONTEXT
 
 
 def _check_context(generation: Generation, info: ModelInfo, address: str) -> None:
@@ -207,12 +233,23 @@ def _check_context(generation: Generation, info: ModelInfo, address: str) -> Non
         )
 
 
-def _body(request: Request, fields: Fields, dialect: Dialect) -> dict[str, Any]:
+def _own_fields(
+    request: Request, usual: Fields, dialect: Dialect, refused: frozenset[str]
+) -> Fields:
+    """The model's `usual` fields, with the cap and the seed of this request."""
+    fields, seed = usual, request.generation.seed_at(request.repeat)
+    if request.cap:
+        fields = fields | {cap_field(dialect, refused): request.cap}
+    if seed is not None and "seed" not in request.generation.omit:
+        is_dropped = dialect.seed in refused and request.generation.seed is None
+        fields = fields if is_dropped else fields | {dialect.seed: seed}
+    return fields
+
+
+def _body(request: Request, fields: Fields) -> dict[str, Any]:
     settings = request.generation
     messages = [wire_message(message) for message in request.messages]
     body = {"model": request.model, "messages": messages, "stream": True, **fields}
-    if settings.seed is not None and "seed" not in settings.omit:
-        body[dialect.seed] = settings.seed + request.repeat
     if request.tools:
         body["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
     if request.schema:

@@ -136,10 +136,12 @@ def _ask(chatter: Any, prompt: str, generate_kwargs: dict[str, Any] | None) -> R
     text, reasoning = split_reasoning(well_formed(said))
     usage = getattr(chatter, "last_usage", None)
     tokens = usage if isinstance(usage, dict) else {}
+    truncated = getattr(chatter, "last_output_truncated", False) is True
     return Reply(
         text,
         reasoning or well_formed(str(getattr(chatter, "last_thinking", None) or "")),
-        truncated=getattr(chatter, "last_output_truncated", False) is True,
+        truncated=truncated,
+        cut_by="max_tokens" if truncated else None,  # the object's own
         input_tokens=token_count(tokens.get("input_tokens")),
         output_tokens=token_count(tokens.get("output_tokens")),
         latency_s=perf_counter() - began,

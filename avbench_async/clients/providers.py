@@ -2,13 +2,14 @@
 
 import re
 import ssl
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
-from avbench_async.clients.chat import Client
+from avbench_async.clients.adapter import ModelAdapter
+from avbench_async.clients.chat import Client, Needs
 from avbench_async.clients.detection import dialect_by_address
 from avbench_async.clients.dialects import DIALECTS
-from avbench_async.clients.gpt_oss import GptOssAdapter
 from avbench_async.clients.http import Http
 from avbench_async.clients.ollama import OllamaClient
 from avbench_async.clients.openai import OpenAIClient
@@ -19,29 +20,55 @@ from avbench_async.errors import UsageError
 _SECRET_HEADER = re.compile(r"auth|key|token|secret|cookie", re.IGNORECASE)
 
 
+@dataclass(frozen=True)
+class _Opening:
+    """All that a provider's client may be made from."""
+
+    endpoint: Endpoint
+    base: Path
+    notify: Callable[[str], None]
+    needs: Mapping[str, Needs]
+
+
 def open_client(
-    endpoint: Endpoint, base: Path, notify: Callable[[str], None], tool_users: Collection[str] = ()
+    endpoint: Endpoint, base: Path, notify: Callable[[str], None], needs: Mapping[str, Needs]
 ) -> Client:
     """A client that has not yet contacted anything. Relative paths start from `base`.
 
-    `tool_users` names the models that will be offered tools.
+    `needs` says, by the name of each model, what the run will ask of it.
     """
-    if endpoint.provider == "local":
-        from avbench_async.clients.local import LocalClient
-
-        return GptOssAdapter(LocalClient(endpoint, base, notify, tool_users))
-    return http_client(endpoint, base)
+    client = _OPENERS[endpoint.provider](_Opening(endpoint, base, notify, needs))
+    return ModelAdapter(client, needs)
 
 
-def http_client(endpoint: Endpoint, base: Path) -> Client:
-    """A client of a running server, with the address and key that this process finds for it."""
+def _ollama(given: _Opening) -> Client:
+    return OllamaClient(_http(given.endpoint, given.base, None), given.needs)
+
+
+def _openai(given: _Opening) -> Client:
+    endpoint = given.endpoint
+    dialect = endpoint.dialect or dialect_by_address(base_url(endpoint))
+    return OpenAIClient(_http(endpoint, given.base, dialect), dialect, endpoint.unlisted)
+
+
+def _local(given: _Opening) -> Client:
+    from avbench_async.clients.local import LocalClient
+
+    return LocalClient(given.endpoint, given.base, given.notify, given.needs)
+
+
+# A row for each of `config.providers.PROVIDERS`.
+_OPENERS = {"ollama": _ollama, "openai": _openai, "local": _local}
+
+
+def _http(endpoint: Endpoint, base: Path, dialect_name: str | None) -> Http:
+    """HTTP to a running server, with the address and key that this process finds for it."""
     address, key, secret = base_url(endpoint), api_key(endpoint), secret_headers(endpoint)
-    name = endpoint.dialect or dialect_by_address(address)
-    dialect = DIALECTS[name or "generic"]
+    dialect = DIALECTS[dialect_name or "generic"]
     key_header = {dialect.key_header: key} if dialect.key_header and key else {}
     hidden = [*secret.values()]
     hidden += [value for header, value in endpoint.headers.items() if _SECRET_HEADER.search(header)]
-    http = Http(
+    return Http(
         address,
         key=key,
         timeout_s=endpoint.timeout,
@@ -50,9 +77,6 @@ def http_client(endpoint: Endpoint, base: Path) -> Client:
         tls=_trusting(base / Path(endpoint.ca_file).expanduser()) if endpoint.ca_file else None,
         proxy=proxy_url(endpoint),
     )
-    if endpoint.provider == "ollama":
-        return GptOssAdapter(OllamaClient(http))
-    return GptOssAdapter(OpenAIClient(http, name, endpoint.unlisted))
 
 
 def _trusting(ca_file: Path) -> ssl.SSLContext:

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 
 from avbench_async.errors import Cause, RequestError
+from avbench_async.record import Spoiled
 
 _BY_WORDING: dict[Cause, str] = {
     "context": r"exceeds? (the )?(available |maximum )?context|exceed_context_size"
@@ -31,22 +32,50 @@ _BY_WORDING: dict[Cause, str] = {
     r"|does not support thinking|failed to (load|decode) image|insufficient_quota"
     r"|error parsing tool call|failed to parse grammar|UnsupportedParamsError",
 }
+# How servers say that they could not use what the model wrote.
+_LOOP = r"token repeat limit reached"
+_BAD_OUTPUT = r"output that does not match the expected|failed to parse input at pos"
+_BAD_CALL = (
+    r"XML syntax error|expected element type|failed to parse (JSON|XML)|tool '[^']*' not found"
+    r"|error parsing tool call|invalid tool call arguments|tool call (parsing|validation) failed"
+    r"|tool_use_failed|MALFORMED_FUNCTION_CALL|UNEXPECTED_TOOL_CALL|generate a valid tool call"
+    r"|invalid diff: |unexpected end of JSON input|invalid character .{1,8} (after|in|looking) "
+)
 _BUSY = frozenset({429, 503, 529})
 _DENIED = frozenset({401, 403, 404, 405, 407})
 _TRANSIENT_4XX = frozenset({408, 409, 425})
 _LONGEST_MESSAGE = 400
+_LONGEST_COMPLAINT = 1 << 16
 
 
 def complaint(body: object) -> str:
     """The words of an error body, in any of the shapes that servers use."""
+    try:
+        return _complaint(body)[:_LONGEST_COMPLAINT]
+    except RecursionError:
+        return "an error that is nested too deeply to read"
+
+
+def _complaint(body: object) -> str:
     if not isinstance(body, dict):
         return str(body)
     error = body.get("error") or body
     if not isinstance(error, dict):
         return str(error)
     words = error.get("message") or error.get("detail") or error
+    # OpenRouter says only "Provider returned error", and keeps the provider's own words here.
+    if isinstance(more := error.get("metadata"), dict) and more.get("raw"):
+        words = f"{words}: {more['raw']}"
     kind = error["code"] if isinstance(error.get("code"), str) else error.get("type")
     return f"{words} ({kind})" if kind and kind != "error" else str(words)
+
+
+def spoiled_by(words: str, *, has_tools: bool) -> Spoiled | None:
+    """How the model spoiled its reply, if that is what a server complains of."""
+    if re.search(_LOOP, words, re.IGNORECASE):
+        return "loop"
+    pattern = f"{_BAD_OUTPUT}|{_BAD_CALL}" if has_tools else _BAD_OUTPUT
+    return "tool_call" if re.search(pattern, words, re.IGNORECASE) else None
 
 
 def refusal(status: int | None, words: str, headers: Mapping[str, str]) -> RequestError:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from avbench_async.clients.dialects import DIALECTS, SWITCH_FIELDS, Dialect, Fields
 from avbench_async.config import Generation
+from avbench_async.config.models import FIRST_CAP
 from avbench_async.errors import UsageError, suggest
 
 _OMISSIBLE = {"temperature", "seed", "stream_options", "think", *SWITCH_FIELDS}.union(
@@ -18,6 +19,10 @@ _WORDINGS = {
     "presence_penalty": r"presence.?penalty|\bpenalty is not",
     "frequency_penalty": r"frequency.?penalty|\bpenalty is not",
 }
+LOWEST_EFFORTS = ("none", "minimal", "low")
+_ABOUT_A_VALUE = re.compile(
+    r"\b(none|minimal|low|mandatory|disabled?|turned off)\b|invalid value", re.IGNORECASE
+)
 
 
 def check_settings(generation: Generation, *, is_local: bool = False) -> None:
@@ -36,21 +41,35 @@ def fields_for(dialect: Dialect, generation: Generation, refused: Collection[str
     """The settings to send, apart from the seed and `extra`.
 
     `refused` names the fields that the server has refused for this model. Those that only hold a
-    default are left out.
+    default are left out. It also holds the levels of thinking that were refused.
     """
-    cap = "max_completion_tokens" if "max_tokens" in refused else dialect.token_cap
+    sampling = generation.sampling
     fields: Fields = {
         **dialect.samplers,
-        **dialect.switch(generation),
+        **_switch(dialect, generation, refused),
         "stream_options": {"include_usage": True},
-        "temperature": generation.temperature,
-        cap: generation.max_tokens,
+        **{name: sampling[name] for name in ("temperature", *dialect.samplers) if name in sampling},
+        cap_field(dialect, refused): generation.max_tokens or FIRST_CAP,
     }
     for name in omitted(generation):
         fields.pop(name, None)
     for name in sorted(refused):
         if _is_default(name, fields, generation):
             del fields[name]
+    return fields
+
+
+def cap_field(dialect: Dialect, refused: Collection[str]) -> str:
+    return "max_completion_tokens" if "max_tokens" in refused else dialect.token_cap
+
+
+def _switch(dialect: Dialect, generation: Generation, refused: Collection[str]) -> Fields:
+    """The fields for `think`. If the effort "none" is refused, the lowest that is not."""
+    fields = dialect.switch(generation)
+    if not generation.think and LOWEST_EFFORTS[0] in refused:
+        effort = next((each for each in LOWEST_EFFORTS if each not in refused), "low")
+        lowest = {"reasoning_effort": effort, "reasoning": {"effort": effort}}
+        fields |= {name: value for name, value in lowest.items() if name in fields}
     return fields
 
 
@@ -66,6 +85,10 @@ def field_to_change(words: str, fields: Fields, generation: Generation) -> str |
     """
     if "max_tokens" in fields and "max_completion_tokens" in words:
         return "max_tokens"
+    effort = fields.get("reasoning_effort") or fields.get("reasoning", {}).get("effort")
+    is_about_effort = _names_field(words, "reasoning_effort") and _ABOUT_A_VALUE.search(words)
+    if effort in LOWEST_EFFORTS[:-1] and is_about_effort and not generation.think:
+        return str(effort)
     named = (name for name in fields if _names_field(words, name))
     return next((name for name in named if _is_default(name, fields, generation)), None)
 

@@ -11,6 +11,7 @@ from avbench_async.config.providers import PROVIDERS
 
 FIRST_CAP = 768  # the tokens that a request starts with, as in AvBench
 THINKING_TEMPERATURE = 0.6  # greedy decoding makes a model that thinks repeat itself
+_THINKING_TOP_P = 0.95
 
 
 def _sendable(extra: dict[str, JsonValue]) -> dict[str, JsonValue]:
@@ -69,12 +70,16 @@ DialectName = Literal[
 Headers = Annotated[dict[str, str], AfterValidator(_headers)]
 
 
+Level = bool | Literal["low", "medium", "high"]
+
+
 class Generation(Settings, frozen=True):
     """Settings that go to the server with each request."""
 
-    max_tokens: Count = FIRST_CAP
-    think: Annotated[bool | Literal["low", "medium", "high"], BeforeValidator(_think)] = False
-    temperature: Annotated[float, Field(ge=0)] = 0.0
+    max_tokens: Count | None = None  # unset, an answer gets the room that it needs
+    think: Annotated[Level, BeforeValidator(_think)] = False
+    think_tokens: Count | None = None  # after this many, the thought is closed
+    temperature: Annotated[float, Field(ge=0)] | None = None
     seed: Seed | None = None
     context: Count | None = None
     extra: Annotated[dict[str, JsonValue], AfterValidator(_sendable)] = {}
@@ -87,6 +92,45 @@ class Generation(Settings, frozen=True):
         """These settings, overridden by those that `own` spells out."""
         given = {key: getattr(own, key) for key in own.model_fields_set}
         return self.model_copy(update=given | {"extra": self.extra | own.extra})
+
+    @property
+    def thinks(self) -> bool:
+        """Whether the model is expected to think."""
+        return bool(self.think)
+
+    @property
+    def sampling(self) -> dict[str, float]:
+        """The temperature to send, and `top_p` if we choose one."""
+        if self.temperature is None and self.thinks:
+            return {"temperature": THINKING_TEMPERATURE, "top_p": _THINKING_TOP_P}
+        return {"temperature": self.temperature or 0.0}
+
+    def seed_at(self, repeat: int) -> int | None:
+        """The seed to send. A model that is sampled by our choice gets one, so that runs agree."""
+        seed = 1 if self.seed is None and self.temperature is None and self.thinks else self.seed
+        return None if seed is None else seed + repeat
+
+    def without_thinking(self) -> "Generation":
+        """These settings, with thinking as far off as the model allows."""
+        return self.model_copy(update={"think": False})
+
+    def with_lowest_level(self, level: Level) -> "Generation":
+        """These settings for a model that cannot stop thinking, and takes `level` for "off"."""
+        values = {**vars(self), "think": self.think or level, "lowest_level": level}
+        return _AlwaysThinking.model_construct(self.model_fields_set, **values)
+
+
+class _AlwaysThinking(Generation, frozen=True):
+    """The settings of a model that cannot stop thinking."""
+
+    lowest_level: Level
+
+    @property
+    def thinks(self) -> bool:
+        return True
+
+    def without_thinking(self) -> Generation:
+        return self.model_copy(update={"think": self.lowest_level})
 
 
 class Endpoint(Settings, frozen=True):

@@ -68,7 +68,7 @@ class Answers(JobSource):
             request = self._request(job)
             if self._toolbox is None and case.episode is None:
                 return record_of(await client.chat(request))
-            job.conversation = Conversation(request, self._toolbox, case.episode)
+            job.conversation = Conversation(request, self._toolbox, case)
         return await job.conversation.finish(client)
 
     def _request(self, job: Job) -> Request:

@@ -3,7 +3,8 @@
 from typing import Any
 
 from avbench_async.clients import Client, Message, Reply, Request
-from avbench_async.engine.conversation import combined, record_of
+from avbench_async.clients.chat import combined
+from avbench_async.engine.conversation import record_of
 from avbench_async.engine.jobs import Job, JobSource
 from avbench_async.errors import RequestError
 from avbench_async.record import ModelInfo, Record

@@ -8,7 +8,9 @@ import anyio
 
 from avbench_async.clients.providers import open_client
 from avbench_async.config.address import base_url
+from avbench_async.config.providers import PROVIDERS
 from avbench_async.engine.jobs import JobSource
+from avbench_async.engine.needs import find_needs
 from avbench_async.engine.replicas import Replica, merged, place_name
 from avbench_async.errors import RequestError, UsageError
 from avbench_async.runner.spec import RunSpec
@@ -32,7 +34,7 @@ def places(spec: RunSpec, model: PlannedModel) -> list[str]:
 def _address(spec: RunSpec, name: str) -> str | None:
     """Return the host and the port only, because a login, a path or a query may hold a key."""
     endpoint = spec.config.endpoints[name]
-    if endpoint.provider == "local" or (endpoint.workers and spec.config.cluster):
+    if PROVIDERS[endpoint.provider].is_embedded or (endpoint.workers and spec.config.cluster):
         return None
     return urlsplit(base_url(endpoint)).netloc.rpartition("@")[2]
 
@@ -81,17 +83,16 @@ def _open(spec: RunSpec, name: str, notify: Callable[[str], None]) -> list[Repli
     if name in spec.own_clients:
         return [Replica(name, name, spec.own_clients[name], 1, can_be_probed=False)]
     endpoint = spec.config.endpoints[name]
+    needs = find_needs(spec.plan, spec.suite.cases)
     if endpoint.workers and spec.config.cluster:
         from avbench_async.clients.cluster import worker_clients
 
-        clients = worker_clients(spec.config.cluster.scheduler, endpoint)
+        clients = worker_clients(spec.config.cluster.scheduler, endpoint, needs)
         return [
             Replica(f"{name} on {worker}", name, client, endpoint.concurrency)
             for worker, client in clients.items()
         ]
-    has_episodes = any(case.episode for case in spec.suite.cases)
-    tool_users = [model.model for model in spec.plan.models if model.tools or has_episodes]
-    client = open_client(endpoint, spec.base, notify, tool_users)
+    client = open_client(endpoint, spec.base, notify, needs)
     ollama = base_url(endpoint) if endpoint.provider == "ollama" else None
     return [Replica(name, name, client, endpoint.concurrency, ollama, address=_address(spec, name))]
 

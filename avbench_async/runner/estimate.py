@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from statistics import mean
 
+from avbench_async.clients.context import estimate_tokens
 from avbench_async.clients.trial import Trial
 from avbench_async.engine.jobs import JobSource
 from avbench_async.engine.replicas import Replica
@@ -17,6 +18,8 @@ from avbench_async.store.plan import read_plan
 from avbench_async.text import duration
 
 _MOST_RUNS, _MOST_RECORDS = 10, 20_000
+_MOST_CASES = 1000
+_LEAST_TOKENS, _THOUGHT_TOKENS = 20, 1000
 
 
 def estimate(
@@ -27,6 +30,7 @@ def estimate(
 ) -> str | None:
     """Say how long `requests` will take. Returns None if there are none, or a speed is unknown."""
     earlier = _earlier_latencies_s(spec)
+    tokens = _answer_tokens(spec)
     busy_s: Counter[str] = Counter()
     sources = [source for source, count in requests.items() if count and source.model]
     for source in sources:
@@ -34,7 +38,7 @@ def estimate(
         if source.name in earlier:  # measured with all of its slots in use
             answer_s = earlier[source.name] / sum(replica.concurrency for replica in servers)
         elif source in trials:
-            answer_s = _answer_s(source, trials[source]) / len(servers)
+            answer_s = _answer_s(source, trials[source], tokens) / len(servers)
         else:
             return None
         for replica in servers:
@@ -45,16 +49,24 @@ def estimate(
     if all(source.name in earlier for source in sources):
         return f"That takes about {time}, going by earlier runs."
     return (
-        f"That takes roughly {time}, going by a short trial, if answers use half of max_tokens "
-        "and each server works on one at a time."
+        f"That takes roughly {time}, going by a short trial, if answers are about as long as "
+        "the cases' own solutions and each server works on one at a time."
     )
 
 
-def _answer_s(source: JobSource, trial: Trial) -> float:
+def _answer_tokens(spec: RunSpec) -> float:
+    """Guess the length of an answer from the cases' own solutions."""
+    solutions = (case.reference or "" for case in islice(spec.suite.cases, _MOST_CASES))
+    return _LEAST_TOKENS + mean(map(estimate_tokens, solutions))
+
+
+def _answer_s(source: JobSource, trial: Trial, tokens: float) -> float:
     assert source.model
     if not trial.tokens_per_s:
         return trial.latency_s
-    return (trial.first_token_s or 0) + source.model.generation.max_tokens / 2 / trial.tokens_per_s
+    tokens += _THOUGHT_TOKENS * trial.has_reasoning
+    tokens = min(tokens, source.model.generation.max_tokens or tokens)
+    return (trial.first_token_s or 0) + tokens / trial.tokens_per_s
 
 
 def _earlier_latencies_s(spec: RunSpec) -> dict[str, float]:
@@ -68,6 +80,7 @@ def _earlier_latencies_s(spec: RunSpec) -> dict[str, float]:
             times: dict[str, list[float]] = {name: [] for name in names if name not in found}
             for record in islice(read_records(folder), _MOST_RECORDS if times else 0):
                 if "latency_s" in record and "scorer" not in record:
-                    times.get(record.get("model", ""), []).append(record["latency_s"])
+                    waited_s = record["latency_s"] + record.get("queue_s", 0)
+                    times.get(record.get("model", ""), []).append(waited_s)
             found |= {name: mean(each) for name, each in times.items() if each}
     return found

@@ -3,6 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from avbench_async.case import Case
+from avbench_async.config.models import FIRST_CAP
+from avbench_async.config.providers import PROVIDERS
+from avbench_async.engine.needs import longest_prompt, prompt_tokens
 from avbench_async.engine.stored import StoredRecords
 from avbench_async.errors import UsageError
 from avbench_async.runner.counts import Counts
@@ -14,12 +17,6 @@ from avbench_async.store.journal import Journal
 from avbench_async.store.plan import PlannedModel
 from avbench_async.suites.describe import ignored_warning
 from avbench_async.text import counted
-
-# Some tokenizers spend a token on each digit, and one on the space before a number. With these
-# figures the estimate is 0.9 to 1.4 times SmolLM2's count, for the built-in suites' long prompts.
-_TOKENS_A_DIGIT = 1.5
-_CHARACTERS_A_TOKEN = 3
-_EPISODE_TOKENS = 8192
 
 
 def about_settings(spec: RunSpec, narrowed_from: int | None) -> Iterator[str]:
@@ -97,25 +94,26 @@ def skips_everything(models: Sequence[PlannedModel], cases: Sequence[Case]) -> I
 
 def small_contexts(models: Sequence[PlannedModel], cases: Sequence[Case]) -> Iterator[str]:
     """Yield a line for each model whose context may be too small for a prompt and its answer."""
-    sizes = {model.name: model.generation.context or model.facts.context for model in models}
-    tokens = list(map(_tokens, cases)) if any(sizes.values()) else []
+    tokens: list[int] = []
     for model in models:
-        if not (size := sizes[model.name]):
+        given, provider = model.generation, PROVIDERS.get(model.provider)
+        if not (size := given.context or model.facts.context):
             continue
         # Few answers use all of a large max_tokens.
-        room = size - min(model.generation.max_tokens, size // 4)
-        long = [
-            n
-            for n, case in zip(tokens, cases, strict=True)
-            if n > room and not model.cannot_take(case)
-        ]
-        if long:
-            needed = 1 << (max(long) + model.generation.max_tokens).bit_length()
-            where = "generation.context" if model.provider != "openai" else "the server's context"
+        answer = given.max_tokens or FIRST_CAP
+        room = size - min(answer, size // 4)
+        if not tokens and longest_prompt(cases) > room:
+            tokens = list(map(prompt_tokens, cases))
+        pairs = zip(tokens, cases, strict=False)
+        if long := [n for n, case in pairs if n > room and not model.cannot_take(case)]:
+            needed = 1 << (max(long) + answer).bit_length()
+            fix = f"Set the server's context to {needed}"
+            if provider and provider.sets_context:
+                fix = "Remove generation.context" if given.context else "Use another model"
             yield (
                 f"{model.name} has a context of {size:,} tokens, which may be too small for "
                 f"{counted(len(long), 'case')}. Such a case is an error, never a wrong answer. "
-                f"Set {where} to {needed}, or for long documents lower families.document_tokens."
+                f"{fix}, or for long documents lower families.document_tokens."
             )
 
 
@@ -126,11 +124,3 @@ def assumed_weights(models: Sequence[PlannedModel]) -> Iterator[str]:
                 f"{model.name}: its server gives no digest, so answers are reused on the "
                 "assumption that its weights have not changed. If they have, use --fresh."
             )
-
-
-def _tokens(case: Case) -> int:
-    if case.episode:
-        return _EPISODE_TOKENS
-    text = case.question + "".join(turn.content for turn in case.messages)
-    digits = sum(map(text.count, "0123456789"))
-    return int(digits * _TOKENS_A_DIGIT + (len(text) - digits) / _CHARACTERS_A_TOKEN)

@@ -44,7 +44,9 @@ async def preview(
         replicas, changed = await session.connect(session.sources, stack, wait=False)
         for source in changed:
             notify(notices.other_weights(source.name, is_finished=source in finished))
-        trials = await try_models(replicas, session.sources, spec.origin, notify, command="check")
+        trials = await try_models(
+            replicas, session.sources, spec.suite.cases, spec.origin, notify, command="check"
+        )
         if problems := notices.warn_of_models(session):
             raise UsageError(*(f"{spec.origin}: {problem}" for problem in problems))
         stored = StoredRecords(journal, session.earlier_runs.find if session.reuses else None)

@@ -124,7 +124,13 @@ class Run:
         with anyio.move_on_after(self._deadline and self._deadline - REPORTS_S - time.time()):
             sources, origin = feed.unfinished, session.spec.origin
             await try_models(
-                replicas, sources, origin, self._notify, command="run", wait=self._wait
+                replicas,
+                sources,
+                session.spec.suite.cases,
+                origin,
+                self._notify,
+                command="run",
+                wait=self._wait,
             )
         for problem in notices.warn_of_models(session):
             self._notify(problem)

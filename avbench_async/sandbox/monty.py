@@ -1,5 +1,6 @@
 """pydantic-monty: an interpreter for most of Python that has no way to reach the system."""
 
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import partial
@@ -19,6 +20,15 @@ DESCRIPTION = (
 _MEMORY_BYTES = 128 << 20
 # The interpreter stops itself on time; one that does not is killed this much later.
 _GRACE_S = 2.0
+# The interpreter's `timedelta` takes only whole numbers, and a flight time is seldom one.
+_TIMEDELTA_CALL = re.compile(r"(?<![\w.])(?:\w+\.)?timedelta\(")
+_TIMEDELTA = """
+from datetime import timedelta as _whole_timedelta
+def _timedelta(days=0, seconds=0, microseconds=0, milliseconds=0, minutes=0, hours=0, weeks=0):
+    seconds += (((weeks * 7 + days) * 24 + hours) * 60 + minutes) * 60
+    microseconds += (seconds * 1000 + milliseconds) * 1000
+    return _whole_timedelta(microseconds=round(microseconds))
+"""
 
 
 def check() -> None:
@@ -59,6 +69,9 @@ async def _execute(pool: "AsyncMonty", time_s: float, code: str) -> Execution:
             limits={"max_feed_duration_secs": time_s, "max_memory": _MEMORY_BYTES},
             os_policy={"sleep": "zero"},  # Sleep would not count towards the time limit.
         ) as session:
+            code, calls = _TIMEDELTA_CALL.subn("_timedelta(", code)
+            if calls:
+                await session.feed_run(_TIMEDELTA)
             # Ending in a statement, the code hands no object of its making to this process.
             await session.feed_run(f"{code}\npass", print_callback=printed)
     except (monty.MontyRuntimeError, monty.MontySyntaxError) as error:

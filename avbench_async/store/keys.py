@@ -26,7 +26,8 @@ def _identity(model: PlannedModel) -> str:
     settings = (cap, given.think, temperature, given.seed, given.context)
     seen = (model.system, model.tools, model.scaffold)
     omitted = [sorted(given.omit)] if given.omit else []
-    return _hash(model.name, model.model, model.facts.digest, settings, given.extra, seen, *omitted)
+    later = [*omitted, *([given.think_tokens] if given.think_tokens else [])]
+    return _hash(model.name, model.model, model.facts.digest, settings, given.extra, seen, *later)
 
 
 def stands(record: Record, model: PlannedModel) -> bool:

@@ -3,22 +3,18 @@
 import json
 import ssl
 import tomllib
-from contextlib import aclosing
 from pathlib import Path
 from typing import get_args
 
-import anyio
 import pytest
 import trustme
 from PIL import Image
 
-from avbench_async.clients import Request
 from avbench_async.clients.detection import dialect_by_address
 from avbench_async.clients.dialects import DIALECTS
-from avbench_async.clients.providers import http_client
-from avbench_async.config import Endpoint, Generation
 from avbench_async.config.models import DialectName
 from avbench_async.errors import RequestError, UsageError
+from tests.support.asking import ask
 from tests.support.project import all_right, model, questions
 from tests.support.server import Refuse, Say, correct
 
@@ -35,20 +31,6 @@ def imitate(serve, routes=None, script=correct, models=("m",)):
     server = serve(script, models, kind="plain")
     server.routes = routes or {}
     return server
-
-
-def ask(server, name="m", generation=None, tools=(), **endpoint):
-    """Describe the model and ask it one question. Returns what was learnt, and the reply."""
-    settings = Generation(**generation or {})
-    client = http_client(Endpoint(**server.endpoint("openai") | endpoint), Path())
-
-    async def both():
-        async with aclosing(client):
-            info = await client.describe(name, settings)
-            messages = [{"role": "user", "content": "question 1"}]
-            return info, await client.chat(Request(name, messages, settings, tools=tools))
-
-    return anyio.run(both)
 
 
 def test_every_dialect_can_be_named_and_is_in_the_docs():

@@ -41,8 +41,8 @@ def test_every_setting_reaches_an_openai_server(project, serve):
     project.write(generation={"seed": 3, "think": "high", "extra": {"top_p": 0.5}})
     only_row(project, server)
     wanted = {
-        "max_tokens": 768,
-        "temperature": 0,
+        "max_tokens": 16384,
+        "temperature": 0.6,
         "seed": 3,
         "top_p": 0.5,
         "reasoning_effort": "high",

@@ -145,7 +145,7 @@ def test_no_verdict_is_ungraded_and_only_the_judge_is_asked_again(project, serve
     assert all(row["answer"] for row in rows)
     server.script = judge_saying(lambda _: "5")
     assert [row["score"] for row in project.run()["results"]] == [0.8, 0.5, 0.5, 0.5]
-    assert [asked.model for asked in server.asked[9:]] == ["j"] * 3
+    assert [asked.model for asked in server.asked[10:]] == ["j"] * 3
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from avbench_async.clients.trial import TRIAL_PROMPT
+from avbench_async.clients.trial import TOOL_TRIAL_PROMPT, TRIAL_PROMPT
 
 
 @dataclass
@@ -160,7 +160,9 @@ class ScriptedServer:
         body = await request.json()
         found = re.search(r"question (\d+)", json.dumps(body["messages"]))
         number = int(found[1]) if found else None
-        is_trial = body["messages"][-1]["content"] == TRIAL_PROMPT
+        is_trial = str(body["messages"][-1]["content"]).startswith(
+            (TRIAL_PROMPT, TOOL_TRIAL_PROMPT[:12])
+        )
         self._attempts[body["model"], number] += not is_trial
         attempt = self._attempts[body["model"], number]
         asked = Asked(body, dict(request.headers), dict(request.query), number, attempt)

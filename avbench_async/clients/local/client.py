@@ -4,14 +4,14 @@ import os
 import re
 import secrets
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
 
 import anyio
 
-from avbench_async.clients.chat import Reply, Request
+from avbench_async.clients.chat import Needs, Reply, Request
 from avbench_async.clients.dialects import DIALECTS
 from avbench_async.clients.http import Http
 from avbench_async.clients.local.child import Child
@@ -23,7 +23,7 @@ from avbench_async.errors import RequestError, UsageError
 from avbench_async.record import ModelInfo
 
 _DIALECT = "llama-server"
-_DEFAULT_CONTEXT = 4096
+_SLOT_SHARE = 4096  # the tokens for each slot, in a cache that the slots share
 _LOAD_S = 600.0
 _LOG_PREFIX = re.compile(r"^[\d.]+ [A-Z] ")
 
@@ -36,6 +36,7 @@ class _Load:
     path: str
     digest: str
     context: int
+    shares_cache: bool  # whether a request may use more than its slot's share
     projector: str | None
     template: str | None
 
@@ -61,9 +62,9 @@ class LocalClient:
         endpoint: Endpoint,
         base: Path,
         notify: Callable[[str], None],
-        tool_users: Collection[str] = (),
+        needs: Mapping[str, Needs],
     ) -> None:
-        self._tool_users = tool_users
+        self._needs = needs
         self._endpoint = endpoint
         self._base = base
         self._notify = notify
@@ -74,8 +75,9 @@ class LocalClient:
 
     async def describe(self, model: str, generation: Generation) -> ModelInfo:
         check_settings(generation, is_local=True)
+        needs_tools = self._needs.get(model, Needs()).has_tools
         files = self._files[_key(model, generation)] = await find_files(
-            model, generation, self._base, self._notify, needs_tools=model in self._tool_users
+            model, generation, self._base, self._notify, needs_tools=needs_tools
         )
         return ModelInfo(
             digest=files.digest,
@@ -83,6 +85,8 @@ class LocalClient:
             tools=files.tools,
             server=f"xllamacpp {version('xllamacpp')}",
             quantization=files.weights.quantization,
+            context=self._context(model, generation, files),
+            dialect=_DIALECT,
             sent=fields_for(DIALECTS[_DIALECT], generation),
         )
 
@@ -101,7 +105,7 @@ class LocalClient:
         finally:
             self._in_flight.remove(done)
             done.set()
-        reply.load_s = load_s
+        reply.load_s, reply.context = load_s, server.load.context
         return reply
 
     async def aclose(self) -> None:
@@ -118,12 +122,19 @@ class LocalClient:
             except UsageError as error:
                 raise RequestError("model", str(error)) from error
         files = self._files[key]
-        weights, projector = files.weights, str(files.projector.path) if files.projector else None
-        context = request.generation.context or _DEFAULT_CONTEXT
-        context = min(context, weights.trained_context or context)
         return _Load(
-            request.model, str(weights.path), files.digest, context, projector, files.template
+            request.model,
+            str(files.weights.path),
+            files.digest,
+            self._context(request.model, request.generation, files),
+            request.generation.context is None,
+            str(files.projector.path) if files.projector else None,
+            files.template,
         )
+
+    def _context(self, model: str, generation: Generation, files: ModelFiles) -> int:
+        wanted = generation.context or self._needs.get(model, Needs()).context
+        return min(wanted, files.weights.trained_context or wanted)
 
     async def _server_for(self, load: _Load) -> tuple[_Server, float]:
         """A live server that holds `load`, and the seconds that it took to start."""
@@ -143,10 +154,11 @@ def _key(model: str, generation: Generation) -> tuple[object, ...]:
 
 async def _start(load: _Load, endpoint: Endpoint) -> _Server:
     key = secrets.token_hex()
-    threads = endpoint.threads or _default_threads()
-    child = Child(
-        "serve", asdict(load) | {"key": key, "slots": endpoint.concurrency, "threads": threads}
-    )
+    slots, threads = endpoint.concurrency, endpoint.threads or _default_threads()
+    # Few answers use all of their room, so a whole context for each slot would waste memory.
+    share = min(load.context, _SLOT_SHARE) if load.shares_cache else load.context
+    sizes = {"slots": slots, "cache": max(slots * share, load.context), "threads": threads}
+    child = Child("serve", asdict(load) | sizes | {"key": key})
     try:
         with anyio.move_on_after(patience_s := max(endpoint.timeout, _LOAD_S)) as waiting:
             ready = await child.receive()
@@ -168,6 +180,10 @@ def _first_error(log: list[str]) -> str:
 
 
 def _default_threads() -> int:
-    """Half the processors: llama.cpp's threads spin, so one too many slows all of them badly."""
+    """Half the processors, or the idle ones if they are fewer.
+
+    llama.cpp's threads spin while they wait for each other, so one too many slows all of them.
+    """
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, (usable or 1) // 2)
+    busy = round(os.getloadavg()[0]) if hasattr(os, "getloadavg") else 0
+    return max(1, min((usable or 1) // 2, (os.cpu_count() or 1) - busy))

@@ -1,6 +1,7 @@
 """Downloads from Hugging Face, into the cache that its other clients share."""
 
 import io
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
@@ -18,8 +19,29 @@ from avbench_async.errors import UsageError
 
 _LINE_EVERY_S = 5
 _LOOK_S = 30
+_MOST_LISTED = 30
 # The hub's client raises RuntimeError for some failures of the network.
 _FAULTS = (httpx.HTTPError, errors.EntryNotFoundError, errors.HFValidationError, RuntimeError)
+
+
+def with_file(source: OnHub) -> OnHub:
+    """`source`, with the name of the GGUF file that has its quantization."""
+    if not source.quantization:
+        return source
+    try:
+        info = model_info(source.repo, revision="main", timeout=_LOOK_S)
+    except (*_FAULTS, errors.OfflineModeIsEnabled) as error:
+        raise UsageError(_explain(error)) from error
+    names = sorted(each.rfilename for each in info.siblings or ())
+    models = [name for name in names if name.lower().endswith(".gguf") and not is_projector(name)]
+    ending = rf"(?i)(^|[-._/]){re.escape(source.quantization)}(-\d{{5}}-of-\d{{5}})?\.gguf$"
+    # The shortest name, so that Q4_K_M is not UD-Q4_K_M.
+    if file := min((name for name in models if re.search(ending, name)), key=len, default=None):
+        return OnHub(source.repo, file)
+    raise UsageError(
+        f"{source.repo} has no GGUF file in {source.quantization}. "
+        f"Its GGUF files are: {', '.join(models[:_MOST_LISTED]) or 'none'}."
+    )
 
 
 def look_beside(source: OnHub, check_template: Callable[[str], None]) -> str | None:

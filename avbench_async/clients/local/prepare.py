@@ -13,12 +13,13 @@ from filelock import FileLock, Timeout
 from avbench_async.clients.local import cache
 from avbench_async.clients.local.child import accept_job
 from avbench_async.clients.local.convert import convert
-from avbench_async.clients.local.hub import download, look_beside
+from avbench_async.clients.local.hub import download, look_beside, with_file
 from avbench_async.clients.local.source import FORMS, OnHub, Source, gguf_parts, locate
 from avbench_async.clients.local.weights import has_tools
 from avbench_async.errors import UsageError
 
 Notify = Callable[[str], None]
+_TYPE_PART = 4  # where a tensor's entry holds its type
 
 
 def prepare(source: Source, notify: Notify, needs_tools: bool = False) -> cache.Weights:
@@ -45,8 +46,9 @@ def _build(source: Source, notify: Notify, needs_tools: bool) -> cache.Weights:
 
     source_stamp = cache.stamp(source.files())
     if isinstance(source, OnHub):
-        projector = look_beside(source, check_template)
-        path = download(source, notify, check_template)
+        named = with_file(source)
+        projector = look_beside(named, check_template)
+        path = download(named, notify, check_template)
     else:
         projector, path = None, source.path
     if path.is_dir():
@@ -73,10 +75,18 @@ def _build(source: Source, notify: Notify, needs_tools: bool) -> cache.Weights:
     )
 
 
+class _HeaderReader(gguf.GGUFReader):
+    """Checks only the tensors of the types that it knows, since llama.cpp has newer ones."""
+
+    def _build_tensors(self, start_offs: int, fields: list[gguf.ReaderField]) -> None:
+        known = set(gguf.GGMLQuantizationType)
+        super()._build_tensors(start_offs, [f for f in fields if f.parts[_TYPE_PART][0] in known])
+
+
 def _read_header(path: Path) -> dict[str, object]:
     """A GGUF file's metadata, without the long lists of its vocabulary."""
     try:
-        fields = gguf.GGUFReader(path).fields.values()
+        fields = _HeaderReader(path).fields.values()
         return {field.name: field.contents() for field in fields if len(field.data) == 1}
     except (ValueError, IndexError, KeyError) as error:
         raise UsageError(f"{path} is not a whole GGUF file ({error}). {FORMS}") from error

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 _MARK = "mmproj"
 # What differs between the files of one model: the precision, and the number of a part.
 _VARIANT = re.compile(
-    r"(?<![a-z0-9])(?:(?:ud-)?[it]?q\d(?:_[a-z0-9]{1,3})*|(?:b?f|fp)(?:16|32)|\d{5}-of-\d{5})"
-    r"(?![a-z0-9])"
+    r"(?<![a-z0-9])(?:(?:ud-)?[it]?q\d(?:_[a-z0-9]{1,3})*|(?:b?f|fp)(?:16|32)|\d{5}-of-\d{5}"
+    r"|(?:ud-)?(?:mx|nv)fp\d(?:_moe)?)(?![a-z0-9])"
 )
 _PREFERRED = ("f16", "bf16", "f32", "q8_0")
 

@@ -23,7 +23,9 @@ def main() -> None:
     params.api_keys = [job["key"]]
     params.ui = False
     params.n_parallel = job["slots"]
-    params.n_ctx = job["slots"] * job["context"]
+    params.n_ctx = job["cache"]
+    if job["cache"] < job["slots"] * job["context"]:
+        params.kv_unified, params.kv_unified_per_slot = True, job["context"]
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = job["threads"]
     # Cases do not return to old prompts, which by default would pile up to 8 GB.
     params.cache_ram_mib = 0

@@ -8,9 +8,12 @@ from avbench_async.errors import UsageError
 
 FORMS = (
     "The `local` provider takes the path of a GGUF file or of a safetensors folder, "
-    '"owner/repo/file.gguf" or "owner/repo" on Hugging Face.'
+    'or on Hugging Face "owner/repo/file.gguf", "owner/repo:Q4_K_M" or "owner/repo".'
 )
-_HUB_NAME = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(?:/(?P<file>[^\\:]+\.(?i:gguf)))?")
+_HUB_NAME = re.compile(
+    r"(?:hf\.co/)?(?P<repo>\w[\w.-]*/\w[\w.-]*)"
+    r"(?:/(?P<file>[^\\:]+\.(?i:gguf))|:(?P<quantization>\w[\w-]*))?"
+)
 _SPLIT = re.compile(r"(?P<stem>.*)-\d{5}-of-(?P<count>\d{5})\.gguf")
 
 
@@ -34,13 +37,16 @@ class OnDisk:
 
 @dataclass(frozen=True)
 class OnHub:
-    """A GGUF file in a repository or, with no `file`, the repository's safetensors."""
+    """A repository's GGUF file, by its name or its quantization, or else its safetensors."""
 
     repo: str
     file: str | None
+    quantization: str | None = None
 
     @property
     def identity(self) -> str:
+        if self.quantization:
+            return f"{self.repo}:{self.quantization.upper()}"
         return f"{self.repo}/{self.file}" if self.file else self.repo
 
     def files(self) -> list[Path]:
@@ -58,7 +64,7 @@ def locate(model: str, base: Path) -> Source:
         return OnDisk(path.parent if path.suffix == ".safetensors" else path)
     name = _HUB_NAME.fullmatch(model)
     if name and not name["repo"].lower().endswith(".gguf") and not path.parent.is_dir():
-        return OnHub(name["repo"], name["file"])
+        return OnHub(name["repo"], name["file"], name["quantization"])
     raise UsageError(f"there is no {path}. {FORMS}")
 
 

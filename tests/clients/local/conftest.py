@@ -24,6 +24,6 @@ def notes():
 @pytest.fixture
 async def client(tmp_path, notes):
     endpoint = Endpoint(provider="local", concurrency=2, threads=1)
-    local = LocalClient(endpoint, tmp_path, notes.append)
+    local = LocalClient(endpoint, tmp_path, notes.append, {})
     yield local
     await local.aclose()

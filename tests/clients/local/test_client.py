@@ -56,7 +56,7 @@ async def test_one_server_is_kept_guarded_restarted_and_stopped(client, tmp_path
 
 async def test_a_frozen_server_is_replaced(tmp_path):
     tiny_llama.save(tmp_path / "tiny")
-    client = LocalClient(Endpoint(provider="local", timeout=1, threads=1), tmp_path, print)
+    client = LocalClient(Endpoint(provider="local", timeout=1, threads=1), tmp_path, print, {})
     async with contextlib.aclosing(client):
         first = await client.chat(ask("tiny"))
         servers()[-1].suspend()
