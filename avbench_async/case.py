@@ -4,7 +4,7 @@ These are slotted dataclasses because a suite may hold hundreds of thousands of 
 them through `CASE` validates them; building them directly does not.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
@@ -219,23 +219,25 @@ class Case:
         """The case as it is asked and graded in `repeat`, counted from 0."""
         if not (self.rotate and self.choices and (shift := repeat % len(self.choices))):
             return self
-        letters = LETTERS[: len(self.choices)]
-        moved = dict(zip(letters, letters[shift:] + letters[:shift], strict=True))
+        positions = list(range(len(self.choices)))
+        return replace(self.reordered(positions[-shift:] + positions[:-shift]), rotate=False)
+
+    def reordered(self, order: Sequence[int]) -> "Case":
+        """Return the case with the options at the positions `order`, and its letters to match."""
+        moved = {LETTERS[old]: LETTERS[new] for new, old in enumerate(order)}
 
         def move(labels: Any) -> Any:
             if isinstance(labels, tuple):
                 return tuple(map(move, labels))
             return moved.get(labels, labels)
 
-        choice = self.checks.choice
-        checks = replace(
-            self.checks,
-            choice=choice
-            and replace(choice, answer=move(choice.answer), unsafe=move(choice.unsafe)),
-            fields=tuple(replace(each, answer=move(each.answer)) for each in self.checks.fields),
-        )
-        choices = self.choices[-shift:] + self.choices[:-shift]
-        return replace(self, choices=choices, checks=checks, rotate=False)
+        def with_moved(check: Any) -> Any:
+            return replace(check, answer=move(check.answer), unsafe=move(check.unsafe))
+
+        choice, fields = self.checks.choice, tuple(map(with_moved, self.checks.fields))
+        checks = replace(self.checks, choice=choice and with_moved(choice), fields=fields)
+        choices = self.choices and tuple(self.choices[at] for at in order)
+        return replace(self, choices=choices, checks=checks)
 
 
 # Draws a chart, and returns its PNG.

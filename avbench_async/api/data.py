@@ -29,8 +29,10 @@ def load_data(
         loaded = load_rows(
             items, origin=ROWS_IN_PYTHON, needs_checks=needs_checks, columns=source(ROWS_IN_PYTHON)
         )
-        rows = {case.id: row for case, row in zip(loaded.suite.cases, items, strict=True)}
-        return [CaseSource(file="data")], replace(loaded, rows=rows)
+        if not {"rows", "skip_missing_images"} & columns.keys():  # then each item is one case
+            rows = {case.id: row for case, row in zip(loaded.suite.cases, items, strict=True)}
+            loaded = replace(loaded, rows=rows)
+        return [CaseSource(file="data")], loaded
     else:
         raise UsageError(
             "Benchmark: data should be a DataFrame or a list of dicts with `content`, "

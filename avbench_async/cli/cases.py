@@ -48,7 +48,9 @@ def cases(suite: str, variants: int, seed: int, out: Path) -> None:
     if out.exists() and Path(suite).exists() and out.samefile(suite):
         raise UsageError(f"--out: {out} is the file being read. Name another.")
     settings = Families(variants=variants, seed=seed)
-    drawn = load_cases([suite], Path(), settings, SUITES, needs_checks=False).suite
+    drawn = load_cases(
+        [suite], Path(), settings, SUITES, needs_checks=False, answer_line=True
+    ).suite
     export_suite(drawn, out)
     images = counted(len(drawn.images), "image")
     click.echo(printable(f"Wrote {counted(len(drawn.cases), 'case')} and {images} to {out}."))

@@ -1,5 +1,6 @@
 """Reading a bench.toml, and naming all of its errors at once."""
 
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterator
@@ -19,6 +20,13 @@ from avbench_async.validation import explain
 AnySettings = TypeVar("AnySettings", bound=Settings)
 
 MAX_CONFIG_BYTES = 4 << 20
+# The memory that tomllib needs for a key grows with the square of the number of its parts.
+_MOST_KEY_PARTS = 32
+_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?)"""
+_NEXT_PART = rf"(?:[ \t]*+\.[ \t]*+{_PART})"
+_DOTTED_KEY = re.compile(
+    rf"{_PART}{_NEXT_PART}{{,{_MOST_KEY_PARTS - 1}}}+(?P<too_many>{_NEXT_PART})?"
+)
 # What `extra` may not replace, and where each is set instead.
 _NOT_EXTRA = {
     **dict.fromkeys(
@@ -32,7 +40,15 @@ _NOT_EXTRA = {
 }
 _HOMES = {
     **dict.fromkeys(
-        ("cases", "scorers", "repeats", "rotate_choices", "pass_threshold", "results"),
+        (
+            "cases",
+            "scorers",
+            "repeats",
+            "rotate_choices",
+            "answer_line",
+            "pass_threshold",
+            "results",
+        ),
         "Move it above the first table.",
     ),
     **dict.fromkeys(Generation.model_fields, "Move it to [generation]."),
@@ -42,8 +58,11 @@ _HOMES = {
 
 
 def load_config(path: Path) -> Config:
+    text = read_text(path)
+    if any(found["too_many"] for found in _DOTTED_KEY.finditer(text)):
+        raise UsageError(f"{path}: a key is past the limit of {_MOST_KEY_PARTS} parts. Shorten it.")
     try:
-        settings = tomllib.loads(read_text(path))
+        settings = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         hint = ""
         if "\\" in str(error) or "hex value" in str(error):

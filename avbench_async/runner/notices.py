@@ -15,7 +15,7 @@ from avbench_async.runner.spec import RunSpec
 from avbench_async.store.folders import newest_run
 from avbench_async.store.journal import Journal
 from avbench_async.store.plan import PlannedModel
-from avbench_async.suites.describe import ignored_warning
+from avbench_async.suites.describe import file_notices
 from avbench_async.text import counted
 
 
@@ -32,7 +32,7 @@ def about_settings(spec: RunSpec, narrowed_from: int | None) -> Iterator[str]:
     if spec.config.rotate_choices and spec.plan.repeats == 1:
         yield "rotate_choices moves the options from repeat to repeat. Set `repeats` above 1."
     for file in spec.files:
-        yield from ignored_warning(file)
+        yield from file_notices(file)
 
 
 def other_weights(name: str, *, is_finished: bool) -> str:

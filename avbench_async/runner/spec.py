@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from avbench_async.aviation import SUITES
-from avbench_async.case import Case, Suite
+from avbench_async.case import Suite
 from avbench_async.clients import Client
 from avbench_async.config import CaseSource, Config, Filters, Judge, Model
 from avbench_async.engine.tools import PythonTool, Toolbox
@@ -19,7 +19,7 @@ from avbench_async.scoring.scorer import AsyncScorer
 from avbench_async.store.plan import Plan, PlannedModel, PlannedScorer
 from avbench_async.suites import LoadedCases, load_cases
 from avbench_async.suites.builder import LoadedFile
-from avbench_async.suites.files.options import can_move
+from avbench_async.suites.files.order import with_rotation
 from avbench_async.suites.filters import select
 from avbench_async.suites.load import locate
 from avbench_async.text import well_formed
@@ -88,6 +88,7 @@ def spec_from_config(
         SUITES,
         needs_checks=all(name in RULES for name in config.scorers),
         keeps_rows=bool(files),
+        answer_line=config.answer_line,
         before_drawing=before_drawing,
     )
     scorers = {
@@ -130,7 +131,7 @@ def plan_run(
 ) -> RunSpec:
     suite = loaded.suite
     if config.rotate_choices:
-        suite = replace(suite, cases=list(map(_rotating, suite.cases)))
+        suite = replace(suite, cases=with_rotation(suite.cases))
     _refuse_oversize(len(suite.cases), config, origin)
     has_rule = any(name in RULES or name in overrides.scorers for name in config.scorers)
     if not has_rule and any(case.episode for case in suite.cases):
@@ -170,10 +171,6 @@ def plan_run(
         loaded.files,
         overrides.in_order,
     )
-
-
-def _rotating(case: Case) -> Case:
-    return replace(case, rotate=True) if case.choices and can_move(case.choices) else case
 
 
 def _toolboxes(

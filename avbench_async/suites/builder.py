@@ -8,12 +8,17 @@ from typing import Any
 from avbench_async.case import Case, Suite
 from avbench_async.errors import UsageError
 from avbench_async.garbage import collector_paused
+from avbench_async.suites.closing import close_questions
+from avbench_async.suites.copies import group_copies
 from avbench_async.suites.files.ignored import Holding
 from avbench_async.suites.files.mapping import ColumnMapping
+from avbench_async.suites.files.order import balance_letters
+from avbench_async.suites.files.pending import WrittenKey
 from avbench_async.suites.files.problems import RowProblems
 from avbench_async.suites.files.reader import FileReader
 from avbench_async.suites.files.registry import Registry
 from avbench_async.suites.files.source import Source
+from avbench_async.text import counted
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +28,8 @@ class LoadedFile:
     name: str
     cases: list[Case]
     ignored: Mapping[str, Holding] = field(default_factory=dict)  # by column
+    notices: Sequence[str] = ()  # what was done to its cases that the user should know
+    keys: Mapping[int, WrittenKey] = field(default_factory=dict)  # by the index of the case
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,10 +44,15 @@ class LoadedCases:
 class SuiteBuilder:
     """Collects cases and errors. `finish` returns the cases or raises the errors."""
 
-    def __init__(self, *, needs_checks: bool, keeps_rows: bool = False) -> None:
+    def __init__(
+        self, *, needs_checks: bool, keeps_rows: bool = False, answer_line: bool | None = None
+    ) -> None:
+        """`answer_line` is as in `load_cases`."""
+        self._answer_line = answer_line
         self._needs_checks = needs_checks
         self._registry = Registry(keeps_rows=keeps_rows)
         self._files: list[LoadedFile] = []
+        self._read: list[list[Case]] = []  # the cases of each file that is not drawn
         self._drawn: list[Suite] = []
         self._problems: list[str] = []
 
@@ -58,7 +70,20 @@ class SuiteBuilder:
         name = mapping.source.file
         reader = FileReader(source, mapping, self._registry, needs_checks=self._needs_checks)
         with self.collecting(name), collector_paused():
-            self._files.append(LoadedFile(name, reader.read(), reader.ignored.holdings))
+            cases = reader.read()
+            # A user's scorer is given the row's own key, which a new order would make wrong.
+            shuffles = mapping.source.shuffle
+            if shuffles is None and self._registry.keeps_rows:
+                shuffles = False
+            notices = list(balance_letters(cases, reader.keys, shuffles))
+            if reader.skipped:
+                notices.append(f"left out {counted(reader.skipped, 'question')} with no picture.")
+            if self._answer_line is not None:
+                close_questions(cases, reader.keys, self._answer_line)
+            self._files.append(
+                LoadedFile(name, cases, reader.ignored.holdings, notices, reader.keys)
+            )
+            self._read.append(cases)
 
     def add_drawn(self, name: str, draw: Callable[[], Suite]) -> None:
         """Add generated cases. An error of `draw` names its file itself."""
@@ -78,6 +103,7 @@ class SuiteBuilder:
     def finish(self) -> LoadedCases:
         if self._problems:
             raise UsageError(*self._problems)
+        group_copies(self._read)
         charts = {name: chart for each in self._drawn for name, chart in each.images.items()}
         suite = Suite(
             [case for file in self._files for case in file.cases],

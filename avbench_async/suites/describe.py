@@ -1,21 +1,26 @@
 """How each case file was read, in plain lines for the user."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from avbench_async.case import Case
+from avbench_async.case import Case, Checks, NumberCheck
 from avbench_async.clients import Message
+from avbench_async.quantities.units import find_unit
+from avbench_async.scoring.kinds.number import describe_number
+from avbench_async.scoring.kinds.term import describe_term
 from avbench_async.suites.builder import LoadedFile
 from avbench_async.suites.files.source import quoted
 
 _MOST_CHARACTERS = 1500  # of one message
 _MOST_COLUMNS = 30
+_MOST_EXAMPLES = 4  # of one kind of key
 
 
 def describe_file(file: LoadedFile, conversation: Callable[[Case], list[Message]]) -> Iterator[str]:
-    """The file's checks and ignored columns, and one case as `conversation` will send it."""
-    kinds = Counter(kind for case in file.cases for kind in _kinds(case))
-    yield f"  Checks: {', '.join(f'{count:,} {kind}' for kind, count in kinds.most_common())}"
+    """Yield how the file's keys were read, its ignored columns, and one case as it will be sent."""
+    yield "  Keys, by how they are read:"
+    yield from (f"    {line}" for line in _keys(file))
     if file.ignored:
         yield f"  Ignored columns: {_listed(list(file.ignored))}"
     case = max(file.cases, key=lambda one: sum(map(bool, (one.choices, one.context, one.messages))))
@@ -25,13 +30,18 @@ def describe_file(file: LoadedFile, conversation: Callable[[Case], list[Message]
         for line in _shortened(turn["content"]).split("\n"):
             yield f"    {label}{line}".rstrip()
             label = " " * len(label)
-    if case.reference:
-        letter = f"{case.checks.choice.answer}. " if case.choices and case.checks.choice else ""
-        yield f"  Its reference: {quoted(letter + case.reference)}"
+    if case.checks:
+        yield f"  Its right answer: {_expected(case)}"
 
 
-def ignored_warning(file: LoadedFile) -> Iterator[str]:
-    """A line on the ignored columns that may belong to the questions, if there are any."""
+def file_notices(file: LoadedFile) -> Iterator[str]:
+    """Yield what was done to the file's cases, and the ignored columns that may belong to them."""
+    yield from (f"{file.name}: {notice}" for notice in file.notices)
+    if copies := sum(bool(case.group) for case in file.cases):
+        yield (
+            f"{file.name}: {copies:,} of its cases are copies of a question. "
+            "The copies of one question count as one piece of evidence."
+        )
     for holding, field in (("options", "choices"), ("running text", "context")):
         if names := [name for name, held in file.ignored.items() if held == holding]:
             yield (
@@ -40,12 +50,54 @@ def ignored_warning(file: LoadedFile) -> Iterator[str]:
             )
 
 
-def _kinds(case: Case) -> list[str]:
+def _keys(file: LoadedFile) -> Iterator[str]:
+    """Yield each kind of key with its count, and an example of each way in which it is written."""
+    counts: Counter[str] = Counter()
+    examples: dict[str, dict[str, str]] = {}
+    for at, case in enumerate(file.cases):
+        key = file.keys.get(at)
+        kind = _kind(case.checks) + (f", {key.way}" if key and key.way else "")
+        counts[kind] += 1
+        shapes = examples.setdefault(kind, {})
+        if key and case.checks and len(shapes) < _MOST_EXAMPLES:
+            shape = re.sub(r"[^\W\d][\w ]*", "a", re.sub(r"\d+", "9", key.written))
+            shapes.setdefault(shape, f"{quoted(key.written)} is {_expected(case)}")
+    for kind, count in counts.most_common():
+        yield f"{count:,} as {kind}"
+        yield from (f"  {example}" for example in examples[kind].values())
+
+
+def _kind(checks: Checks) -> str:
+    kinds = list(map(_number_kind, checks.numbers))
+    if len(checks.terms) > 1:
+        kinds.append("all of some terms, in any order")
+    elif checks.terms:
+        kinds.append("a term" if isinstance(checks.terms[0], str) else "any one of some terms")
+    kinds += [f"a {kind}" for kind in checks.kinds if kind not in ("number", "term")]
+    return " and ".join(dict.fromkeys(kinds)) or "text for a judge or your own scorer"
+
+
+def _number_kind(check: NumberCheck) -> str:
+    if check.modulo:
+        return f"an angle, where {check.modulo:g} is 0"
+    kind = "a number with a tolerance" if check.tolerance else "an exact number"
+    return (
+        f"{kind} (its unit is not compared)" if check.unit and not find_unit(check.unit) else kind
+    )
+
+
+def _expected(case: Case) -> str:
     checks = case.checks
-    kinds = ["number"] * len(checks.numbers) + ["term"] * len(checks.terms)
-    kinds += [field.kind for field in checks.fields]
-    others = {"choice": checks.choice, "plan": checks.plan, "episode": checks.episode}
-    return kinds + [kind for kind, check in others.items() if check] or ["with none"]
+    parts = [*map(describe_number, checks.numbers), *map(_term, checks.terms)]
+    for check in filter(None, (checks.choice, *checks.fields)):
+        labels = [check.answer] if isinstance(check.answer, str) else check.answer
+        texts = dict(zip(check.options or (), case.choices, strict=False))
+        parts.append(", ".join(f"{x} {quoted(texts[x])}" if x in texts else x for x in labels))
+    return " and ".join(parts) or quoted(case.reference)
+
+
+def _term(term: str | tuple[str, ...]) -> str:
+    return describe_term(quoted(term) if isinstance(term, str) else tuple(map(quoted, term)))
 
 
 def _listed(names: list[str]) -> str:

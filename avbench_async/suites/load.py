@@ -1,7 +1,7 @@
 """From the names in `cases`, or from rows in Python, to one validated suite."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
@@ -11,12 +11,15 @@ from avbench_async.case import Suite
 from avbench_async.config import CaseSource, Families
 from avbench_async.errors import UsageError
 from avbench_async.suites.builder import LoadedCases, SuiteBuilder
+from avbench_async.suites.files.advice import rows_advice
 from avbench_async.suites.files.columns import field_of
 from avbench_async.suites.files.delimited import read_delimited
 from avbench_async.suites.files.json_files import read_json, read_jsonl
 from avbench_async.suites.files.mapping import ColumnMapping
+from avbench_async.suites.files.nested import NestedRows
 from avbench_async.suites.files.parquet import read_parquet
-from avbench_async.suites.files.source import MOST_FILE_BYTES, Source, plain_value, quoted
+from avbench_async.suites.files.quizzes import OTHER_FORMATS
+from avbench_async.suites.files.source import MOST_FILE_BYTES, Row, Source, plain_value, quoted
 
 if TYPE_CHECKING:
     from avbench_async.families.family import Family
@@ -29,7 +32,7 @@ def _read_workbook(path: Path, mapping: ColumnMapping) -> Source:
 
 
 _GRID_READERS = {
-    **dict.fromkeys([".csv", ".tsv", ".txt"], read_delimited),
+    **dict.fromkeys([".csv", ".tsv", ".txt", ".aiken", ".md"], read_delimited),
     **dict.fromkeys([".xlsx", ".xlsm"], _read_workbook),
 }
 _TABLE_READERS = {
@@ -38,7 +41,6 @@ _TABLE_READERS = {
     ".parquet": read_parquet,
 }
 TABLE_SUFFIXES = frozenset(_TABLE_READERS)
-_OTHER_SPREADSHEETS = frozenset({".xls", ".xlsb", ".ods", ".numbers"})
 
 
 @dataclass(frozen=True)
@@ -60,14 +62,18 @@ def load_cases(
     *,
     needs_checks: bool,
     keeps_rows: bool = False,
+    answer_line: bool | None = None,
     before_drawing: Callable[[int], None] = lambda count: None,
 ) -> LoadedCases:
     """Load the cases of built-in suites and of files relative to `base`, in that list's order.
 
     With `needs_checks`, a case that no rule can grade is an error. One `UsageError` holds the
     errors of every file. `before_drawing` is told how many cases are about to be drawn.
+    `answer_line` is the setting of bench.toml; with None, only options get a closing line.
     """
-    builder = SuiteBuilder(needs_checks=needs_checks, keeps_rows=keeps_rows)
+    builder = SuiteBuilder(
+        needs_checks=needs_checks, keeps_rows=keeps_rows, answer_line=answer_line
+    )
     found = list(_find_sources(map(CaseSource.of, sources), base, built_ins, builder))
     before_drawing(settings.variants * sum(len(families) for _, _, families in found))
     for source, path, families in found:
@@ -130,10 +136,10 @@ def load_rows(
     columns: CaseSource | None = None,
 ) -> LoadedCases:
     """One case for each of `rows`, which messages call `origin` and count from 0."""
-    builder = SuiteBuilder(needs_checks=needs_checks)
+    builder = SuiteBuilder(needs_checks=needs_checks, keeps_rows=not needs_checks)
     mapping = ColumnMapping(columns or CaseSource(file=origin))
     numbered = ((f"row {at}", _python_cells(row, mapping)) for at, row in enumerate(rows))
-    builder.add_rows(Source(Path.cwd(), numbered), mapping)
+    builder.add_rows(_with_nested_rows(Source(Path.cwd(), numbered), mapping), mapping)
     return builder.finish()
 
 
@@ -158,18 +164,33 @@ def _refuse_missing(path: Path, built_ins: BuiltIns) -> None:
 
 def _read_file(path: Path, mapping: ColumnMapping) -> Source:
     suffix = (Path(mapping.source.file).suffix or path.suffix).lower()
-    if suffix in _OTHER_SPREADSHEETS:
-        raise UsageError(f"{suffix} files cannot be read. Save it as .xlsx or as 'CSV UTF-8'.")
+    if suffix in OTHER_FORMATS:
+        raise UsageError(f"{suffix} files cannot be read. {OTHER_FORMATS[suffix]}")
     if (size := path.stat().st_size) > MOST_FILE_BYTES:
         raise UsageError(
             f"has {size / 2**20:,.0f} MB, and the limit is {MOST_FILE_BYTES // 2**20:,} MB. "
             "Split it."
         )
-    if mapping.source.rows and suffix in TABLE_SUFFIXES:
-        raise UsageError("`rows` names a list in a .json file, and this is a table. Remove it.")
+    if mapping.source.rows and suffix in _GRID_READERS:
+        raise UsageError("`rows` names a list in nested data, and this is a table. Remove it.")
     if mapping.source.header and suffix not in _GRID_READERS:
         raise UsageError("`header` is for a CSV file or a workbook. Remove it.")
-    return _TABLE_READERS.get(suffix, read_json)(path, mapping)
+    return _with_nested_rows(_TABLE_READERS.get(suffix, read_json)(path, mapping), mapping)
+
+
+def _with_nested_rows(source: Source, mapping: ColumnMapping) -> Source:
+    """Replace the rows of `source` by those under them, if the mapping has `rows`."""
+    if not mapping.source.rows:
+        return source
+    nested = NestedRows(mapping)
+
+    def rows() -> Iterator[Row]:
+        yield from nested.under(source.rows)
+        if nested.first_parent and not nested.count:
+            advice = rows_advice(mapping.source, nested.first_parent) or "Remove `rows`."
+            raise UsageError(f"has no list under {mapping.source.rows!r}. {advice}")
+
+    return replace(source, rows=rows(), outside=nested.unused)
 
 
 def _python_cells(row: object, mapping: ColumnMapping) -> dict[str, Any] | str:

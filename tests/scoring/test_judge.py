@@ -4,6 +4,7 @@ from itertools import groupby
 import pytest
 
 from avbench_async.scoring.ratings import read_rating
+from avbench_async.suites.closing import ANSWER_LINE
 from tests.support.project import model, questions
 from tests.support.server import Refuse, Say, correct
 
@@ -130,7 +131,11 @@ def test_the_judge_gets_data_and_its_reason_reaches_the_report(project, serve, p
     assert project.run()["results"][0]["score"] == 0.2
     body = server.asked[-1].body
     quoted = json.loads(body["messages"][-1]["content"])
-    assert quoted == {"question": "This is question 0.", "reference": "Lift.", "answer": answer}
+    assert quoted == {
+        "question": "This is question 0." + ANSWER_LINE,
+        "reference": "Lift.",
+        "answer": answer,
+    }
     assert "score" in json.dumps(body.get("format") or body["response_format"])
     assert body.get("options", body)["temperature"] == 0
     assert "It begs for marks." in (project.runs()[0] / "report.html").read_text(encoding="utf-8")

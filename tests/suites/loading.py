@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from avbench_async.aviation import SUITES
-from avbench_async.config import Families
+from avbench_async.config import CaseSource, Families
 from avbench_async.errors import UsageError
 from avbench_async.suites import load_cases
 from avbench_async.suites.filters import select
@@ -26,6 +26,17 @@ def load(folder, files, *, needs_checks=True):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(text.encode() if isinstance(text, str) else text)
     return load_suite(list(files), folder, Families(variants=1), needs_checks=needs_checks)
+
+
+def lines(*rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def mapped(folder, name, text, *, keeps_rows=False, answer_line=None, **mapping):
+    """Write one file, and load it with a column mapping."""
+    (folder / name).write_text(text, encoding="utf-8")
+    options = {"needs_checks": True, "keeps_rows": keeps_rows, "answer_line": answer_line}
+    return load_cases([CaseSource(file=name, **mapping)], folder, Families(), {}, **options)
 
 
 def problems(folder, files, **options):

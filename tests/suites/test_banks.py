@@ -7,24 +7,13 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
-from avbench_async.config import CaseSource, Families
 from avbench_async.errors import UsageError
-from avbench_async.suites import load_cases
-from avbench_async.suites.describe import ignored_warning
-from tests.suites.loading import load, problem
+from avbench_async.suites.describe import file_notices
+from tests.suites.loading import lines, load, mapped, picture, problem
 
 QUESTION = "Which surface controls yaw?"
 OPTIONS = ["Aileron", "Rudder", "Elevator"]
 ASKED = {"question": QUESTION}
-
-
-def lines(*rows):
-    return "".join(json.dumps(row) + "\n" for row in rows)
-
-
-def mapped(folder, name, text, **mapping):
-    (folder / name).write_text(text, encoding="utf-8")
-    return load_cases([CaseSource(file=name, **mapping)], folder, Families(), {}, needs_checks=True)
 
 
 def keys(suite):
@@ -42,6 +31,7 @@ def keys(suite):
         {"options": "A) Aileron B) Rudder C) Elevator", "answer": "B) Rudder"},
         {"options": "['Aileron' 'Rudder' 'Elevator']", "answer": "B"},
         {"answers": [{"text": text, "correct": text == "Rudder"} for text in OPTIONS]},
+        {"options": OPTIONS, "answer": None, "label": "B"},
     ],
 )
 def test_the_usual_shapes_of_options_are_sent_lettered(tmp_path, row):
@@ -145,7 +135,7 @@ def test_an_unreadable_file_gets_one_message_with_a_mapping_that_works(tmp_path)
     text = "Frage,Eins,Zwei,Drei,Key\n" + "".join(f"Q{n}?,Vx,Vy,Va,C\n" for n in range(20))
     entry = problem(tmp_path, {"b.csv": text}).splitlines()[-1]
     mapping = tomllib.loads(f"entry = {entry}")["entry"]
-    suite = mapped(tmp_path, mapping.pop("file"), text, **mapping).suite
+    suite = mapped(tmp_path, mapping.pop("file"), text, shuffle=False, **mapping).suite
     assert (suite.cases[0].choices, keys(suite)) == (("Vx", "Vy", "Va"), ["C"] * 20)
 
 
@@ -161,7 +151,7 @@ def test_a_mapping_that_names_a_missing_column_is_refused(tmp_path):
 
 def test_an_ignored_column_of_running_text_is_named(tmp_path):
     text = "question,answer,author,Briefing\nHow high?,620,kim,The field lies at 620 ft today.\n"
-    (warning,) = ignored_warning(mapped(tmp_path, "b.csv", text).files[0])
+    (warning,) = file_notices(mapped(tmp_path, "b.csv", text).files[0])
     assert "'Briefing'" in warning and "author" not in warning
 
 
@@ -171,11 +161,84 @@ def test_parquet_gives_the_same_cases_as_json(tmp_path):
     assert load(tmp_path, {"b.parquet": None}).cases == load(tmp_path, {"b.json": rows}).cases
 
 
+def parquet(folder, columns, **features):
+    about = {"huggingface": json.dumps({"info": {"features": features}})}
+    table = pyarrow.table(columns).replace_schema_metadata(about)
+    pyarrow.parquet.write_table(table, folder / "b.parquet")
+    return {"b.parquet": None}
+
+
+def test_parquet_labels_bytes_and_images_are_read_as_they_are_meant(tmp_path):
+    columns = {"question": ["Höhe?".encode()], "answer": [1], "image": [{"bytes": picture()}]}
+    labels = {"_type": "ClassLabel", "names": ["low", "high"]}
+    suite = load(tmp_path, parquet(tmp_path, columns, answer=labels))
+    assert [(c.prompt, c.checks.terms, c.mode) for c in suite.cases] == [
+        ("Höhe?", ("high",), "image")
+    ]
+    assert list(suite.images.values()) == [picture()]
+
+
+def test_parquet_bytes_that_are_no_text_are_refused(tmp_path):
+    files = parquet(tmp_path, {"question": [b"H\xf6he?"], "answer": [1]})
+    assert "not UTF-8" in problem(tmp_path, files)
+
+
+def test_true_names_the_option_yes(tmp_path):
+    row = {"question": "Is it legal?", "choices": ["No", "Yes"], "answer": True}
+    assert keys(load(tmp_path, {"b.json": [row]})) == ["B"]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"question": "(Refer to Figure 4.) Which sign is it?"},
+        {"question": "What is shown in the picture?"},
+        {"question": "Which sign is it? ![](sign.png)"},
+        {"question": "Which sign is it?", "plate": "signs/4.JPG"},
+    ],
+)
+def test_a_question_whose_picture_would_not_be_sent_is_refused_or_left_out(tmp_path, row):
+    text = lines(
+        row | {"answer": "stop"}, {"question": "Fly a figure 8 at what bank?", "answer": 45}
+    )
+    assert "line 1: " in problem(tmp_path, {"b.jsonl": text})
+    assert len(mapped(tmp_path, "b.jsonl", text, image=[]).suite.cases) == 2
+    (file,) = mapped(tmp_path, "b.jsonl", text, skip_missing_images=True).files
+    assert [case.reference for case in file.cases] == ["45"]
+    assert "left out 1 question" in next(file_notices(file))
+
+
+@pytest.mark.parametrize("is_jsonl", [False, True])
+def test_nested_questions_see_their_passage_but_not_its_id(tmp_path, is_jsonl):
+    passages = [
+        {"id": n, "passage": f"Field {n}.", "qas": [{"question": q, "answer": n} for q in "XY"]}
+        for n in (1, 2)
+    ]
+    text = lines(*passages) if is_jsonl else json.dumps({"data": [{"parts": passages}]})
+    loaded = mapped(tmp_path, "b.json", text, rows="qas" if is_jsonl else "data.parts.qas")
+    expected = [f"Field {n}.\n\n{q}" for n in (1, 2) for q in "XY"]
+    assert [case.question for case in loaded.suite.cases] == expected
+
+
+def test_files_that_each_count_from_1_load_together(tmp_path):
+    files = {name: f"id,question,answer\n1,{name}?,2\n" for name in ("a.csv", "b.csv")}
+    assert [case.id for case in load(tmp_path, files).cases] == ["1", "b.csv:1"]
+    assert "`id = []`" in problem(tmp_path, {"a.csv": files["a.csv"] + "1,Other?,3\n"})
+
+
 def test_check_shows_a_prompt_the_checks_and_the_ignored_columns(project, serve):
     row = ASKED | {"choices": OPTIONS, "answer": "B", "author": "kim"}
     project.write([row], endpoints={"a": serve().endpoint()})
     said = project.command("check", "bench.toml")
-    assert all(part in said for part in ("1 choice", "Ignored columns: 'author'", "C. Elevator"))
+    assert all(
+        part in said
+        for part in (
+            "1 as a choice, by its letter",
+            "'B' is B 'Rudder'",
+            "Ignored columns: 'author'",
+            "C. Elevator",
+        )
+    )
 
 
 def test_rotation_brings_a_favourite_letter_down_to_chance(project, serve):

@@ -35,9 +35,12 @@ SAVED = {
 
 def test_a_table_needs_only_questions_and_references(tmp_path):
     first, second = load(tmp_path, {"quiz.csv": CLEAN}).cases
-    assert (first.prompt, first.checks.numbers) == ("Höhe?", (NumberCheck(1416.5, unit="ft"),))
+    assert (first.prompt, first.checks.numbers) == (
+        "Höhe?",
+        (NumberCheck(1416.5, 0.05, unit="ft"),),
+    )
     assert (second.prompt, second.reference) == ('Mass, in all?\nSay "lb".', "1,250 lb")
-    assert second.checks.numbers == (NumberCheck(1250, unit="lb"),)
+    assert second.checks.numbers == (NumberCheck(1250, 0.5, unit="lb"),)
 
 
 @pytest.mark.parametrize("form", SAVED)

@@ -1,4 +1,7 @@
+import io
+
 import pytest
+from PIL import Image
 
 from avbench_async.case import image_name
 from avbench_async.suites.files import images
@@ -51,3 +54,32 @@ def test_an_image_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(images, limit, 10)
     (tmp_path / "a.png").write_bytes(picture())
     assert "Scale it down" in problem(tmp_path, {"c.json": [case(image="a.png")]})
+
+
+def loaded_picture(folder, image, name, **saving):
+    image.save(folder / name, **saving)
+    (content,) = load(folder, {"c.json": [case(image=name)]}).images.values()
+    return Image.open(io.BytesIO(content) if isinstance(content, bytes) else content)
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.webp"])
+def test_a_photo_is_turned_as_its_tag_says(tmp_path, name):
+    photo, tags = Image.new("RGB", (64, 32), "white"), Image.Exif()
+    photo.paste("black", (0, 0, 32, 32))
+    tags[274] = 6  # the left edge is the top
+    seen = loaded_picture(tmp_path, photo, name, exif=tags)
+    assert (seen.size, seen.getexif().get(274)) == ((32, 64), None)
+    assert seen.convert("L").getpixel((16, 8)) < 50 < seen.convert("L").getpixel((16, 56))
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.gif", "a.webp"])
+@pytest.mark.parametrize(("line", "background"), [(0, 255), (255, 105)])
+def test_lines_on_a_clear_background_stay_visible(tmp_path, name, line, background):
+    chart = Image.new("RGBA", (16, 16))
+    chart.paste((line, line, line, 255), (0, 0, 8, 16))
+    seen = loaded_picture(tmp_path, chart, name, lossless=True)
+    assert [seen.getpixel((x, 0)) for x in (0, 15)] == [(line,) * 3, (background,) * 3]
+
+
+def test_an_alpha_channel_that_hides_nothing_leaves_the_file_as_it_is(tmp_path):
+    assert loaded_picture(tmp_path, Image.new("RGBA", (8, 8), "red"), "a.png").mode == "RGBA"

@@ -46,7 +46,46 @@ def checks_of(folder, reference, **cells):
     ],
 )
 def test_a_short_reference_is_a_number_with_its_unit(tmp_path, reference, value, unit):
-    assert checks_of(tmp_path, reference) == Checks((NumberCheck(value, unit=unit),))
+    exact = checks_of(tmp_path, reference, tolerance=0)
+    assert exact == Checks((NumberCheck(value, unit=unit),))
+
+
+@pytest.mark.parametrize(
+    ("reference", "tolerance"),
+    [
+        (4409, 0.5),
+        ("4,409 lb", 0.5),
+        (0.785, 0.0005),
+        ("1.50 h", 0.005),
+        ("-12,5 °C", 0.05),
+        ("FL350", 50),
+        ("1.25 million", 5000),
+        ("1/12", 0.00005),
+        (250 / 110 * 60, 0.5),
+        (299792458, 0.5),
+        (["800 ft", "800 feet", "800 ft"], 0.5),
+        *((short, 0) for short in [45, "0.78", "0.05", "090°", "1:30", "100 h 30 min", "3/4", 0]),
+    ],
+)
+def test_a_reply_may_round_to_a_key_of_three_or_more_digits(tmp_path, reference, tolerance):
+    assert [number.tolerance for number in checks_of(tmp_path, reference).numbers] == [tolerance]
+
+
+@pytest.mark.parametrize(
+    ("questions", "keys", "expected"),
+    [
+        (["Vx is below Vy.", "Va is a flap speed."], ["T", "F"], ["True", "False"]),
+        (["is the runway paved", "It is dusk. May you go?"], [1, 0], ["True", "False"]),
+        (["How many engines has it?", "Does it take 0 or 1?"], [1, 0], [None, None]),
+        (["Which class is advisory?"], ["F"], ["F"]),
+    ],
+)
+def test_a_file_of_only_t_and_f_or_1_and_0_may_mean_true_and_false(
+    tmp_path, questions, keys, expected
+):
+    rows = [{"question": q, "answer": key} for q, key in zip(questions, keys, strict=True)]
+    choices = [case.checks.choice for case in load(tmp_path, {"q.json": rows}).cases]
+    assert [choice and choice.answer for choice in choices] == expected
 
 
 @pytest.mark.parametrize(
@@ -59,7 +98,8 @@ def test_other_short_references_are_terms(tmp_path, term):
 
 def test_each_item_of_an_enumeration_is_a_term(tmp_path):
     assert checks_of(tmp_path, "lift, drag and weight").terms == ("lift", "drag", "weight")
-    assert checks_of(tmp_path, "see and avoid").terms == ("see and avoid",)
+    assert checks_of(tmp_path, "pitch & roll").terms == ("pitch", "roll")
+    assert checks_of(tmp_path, "V1, VR and V2").terms == ("V1", "VR", "V2")
 
 
 def test_a_list_gives_alternatives(tmp_path):
@@ -113,7 +153,7 @@ def test_decisions_and_letters_are_choices(tmp_path, reference, content, options
         (120, {"tolerance": 2, "unit": "kt"}, NumberCheck(120, 2, unit="kt")),
         ("-50", {"tolerance": "2%"}, NumberCheck(-50, 1)),
         ("120 kt", {"tolerance": "± 0,5 knots", "unit": "KT"}, NumberCheck(120, 0.5, unit="kt")),
-        ("120", {"tolerance": "-", "unit": "n/a"}, NumberCheck(120)),
+        ("120", {"tolerance": "-", "unit": "n/a"}, NumberCheck(120, 0.5)),
         ("120 ± 2 kt", {}, NumberCheck(120, 2, unit="kt")),
         ("200 kt +/- 1%", {}, NumberCheck(200, 2, unit="kt")),
         ("1:30", {"unit": "h", "tolerance": 0.1}, NumberCheck(1.5, 0.1, unit="h")),
@@ -130,6 +170,7 @@ def test_a_row_may_add_tolerance_and_unit(tmp_path, reference, cells, expected):
         ({"reference": "The wing turns the air down and so is pushed up."}, "prose"),
         *(({"reference": blank}, "no answer") for blank in ["?", "TBD", "#REF!", "=A1*2", "inf"]),
         *(({"reference": odd}, "not one number") for odd in ["2-3 NM", "1,25O", "(9.5)", "12..5"]),
+        ({"reference": "260 knots / .71 Mach"}, "not one number"),
         ({"reference": "1,25,0 lb"}, "not a number"),
         ({"reference": "1e999"}, "too large"),
         ({"reference": "1-Feb"}, "date"),

@@ -54,11 +54,24 @@ def test_a_sheet_reads_as_the_same_table_in_csv(tmp_path):
 @pytest.mark.parametrize(
     ("value", "style", "expected"),
     [
-        (1.125, "0.000", NumberCheck(1.125)),
-        (1250, "#,##0", NumberCheck(1250)),
+        (1.125, "0.000", NumberCheck(1.125, 0.0005)),
+        (1250, "#,##0", NumberCheck(1250, 0.5)),
+        (250 / 110 * 60, "0", NumberCheck(136, 0.5)),
+        (2.5, "0", NumberCheck(3, 0.5)),
+        (1.5, "0.00", NumberCheck(1.5, 0.005)),
+        (1.5, "0.0#", NumberCheck(1.5)),
+        (-1234.56, r"#,##0.0_);[Red]\(#,##0.0\)", NumberCheck(-1234.6, 0.05)),
+        (12.34, '0 "kt"', NumberCheck(12, 0.5, unit="kt")),
+        (12, r"General\ \k\t", NumberCheck(12, unit="kt")),
+        (350, '"FL"000', NumberCheck(35_000, 50, unit="ft")),
+        (19.999, "[$€-407] #,##0.00", NumberCheck(20, 0.005)),
+        (12_345, '#,##0, "t"', NumberCheck(12, 0.5, unit="t")),
+        (12_345, "0.0E+00", NumberCheck(12_000, 500)),
+        (0.5, "# ?/?", NumberCheck(0.5)),
         (1.1 * 3, None, NumberCheck(3.3)),
         (0.07, "0%", NumberCheck(7, unit="%")),
-        (7, '0"%"', NumberCheck(7)),
+        (0.4567, "0%", NumberCheck(46, 0.5, unit="%")),
+        (7, '0"%"', NumberCheck(7, unit="%")),
         (90, "000", NumberCheck(90)),
         (time(1, 30), None, NumberCheck(90, unit="min")),
         (timedelta(hours=26, seconds=30), None, NumberCheck(1560.5, unit="min")),
@@ -117,3 +130,35 @@ def test_a_workbook_that_unpacks_out_of_all_proportion_is_not_opened(tmp_path):
     with zipfile.ZipFile(tmp_path / "q.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", b" " * 60 * 2**20)
     assert "unpacks to 60 MB" in problem(tmp_path, {"q.xlsx": None})
+
+
+def test_options_are_sent_as_their_cells_show_them(tmp_path):
+    content = workbook([["Question", "A", "B", "Answer"], ["Q?", 2 / 3, 1, "A"]], style="0.00")
+    assert load(tmp_path, {"q.xlsx": content}).cases[0].choices == ("0.67", "1")
+
+
+def test_a_header_may_hold_an_instruction(tmp_path):
+    header = ["Question - max 120 characters", "Answer 1 (max 75)", "Answer 2 (max 75)"]
+    rows = [[*header, "Correct answer(s) - choose at least one"], ["Which?", "Vx", "Vy", 2]]
+    (one,) = load(tmp_path, {"q.xlsx": workbook(rows)}).cases
+    assert (one.choices, one.reference) == (("Vx", "Vy"), "Vy")
+
+
+def test_sheets_that_each_count_from_1_load_together(tmp_path):
+    content = workbook(*([["id", *HEADER], [1, question, 2]] for question in ["A?", "B?"]))
+    assert [c.id for c in load(tmp_path, {"q.xlsx": content}).cases] == ["1", "q.xlsx/S1:1"]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (b'<row r="2000000000"><c><v>1</v></c></row>', "1,048,576 rows"),
+        (b'<row r="3"><c r="XFD3"><v>1</v></c></row>', "limit is 2,000"),
+        (b'<row r="1048576"><c r="XFD1048576" s="0"/></row>', None),
+    ],
+)
+def test_a_far_cell_is_refused_unless_it_is_empty(tmp_path, row, cause):
+    files = {
+        "q.xlsx": edited(workbook([HEADER, ["A?", 1]]), b"</sheetData>", row + b"</sheetData>")
+    }
+    assert cause in problem(tmp_path, files) if cause else len(load(tmp_path, files).cases) == 1

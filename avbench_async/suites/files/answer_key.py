@@ -11,7 +11,6 @@ from typing import Literal
 from avbench_async.case import Checks, ChoiceCheck, FieldCheck
 from avbench_async.config import CaseSource
 from avbench_async.errors import UsageError
-from avbench_async.suites.files.advice import with_setting
 from avbench_async.suites.files.columns import plain
 from avbench_async.suites.files.options import StoredOptions
 from avbench_async.suites.files.source import as_text, quoted
@@ -26,6 +25,7 @@ _LETTER = re.compile(
     r"(?:(?:the )?answer(?: is|:)? |option |choice )?\(?([a-z])(?:[).:]|[).:] (.+)| [-–] (.+))?",
     re.IGNORECASE | re.DOTALL,
 )
+_SAME_TRUTH = {"true": "yes", "false": "no", "yes": "true", "no": "false"}
 _GAP = re.compile(r"\s*(?:[,;|/&+\n]\s*(?:and\s)?|\sand\s)\s*")
 
 
@@ -61,7 +61,7 @@ def read_key(key: object, options: StoredOptions, source: CaseSource) -> Reading
     )
 
 
-def shared_ways(keys: Sequence[tuple[str, Readings]], source: CaseSource) -> set[Way]:
+def shared_ways(keys: Sequence[tuple[str, Readings]]) -> set[Way]:
     """The ways in which a file's keys may be read. Each key comes with its row.
 
     Raises `UsageError` where the file does not prove which way is meant.
@@ -77,31 +77,31 @@ def shared_ways(keys: Sequence[tuple[str, Readings]], source: CaseSource) -> set
         )
     for row, readings in keys:
         if len({readings[way] for way in ways & readings.keys() or readings}) > 1:
-            raise _ambiguous(row, ways & readings.keys() or set(readings), source)
+            raise _ambiguous(row, ways & readings.keys() or set(readings))
     return ways
 
 
-def positions(readings: Readings, ways: set[Way]) -> tuple[int, ...]:
-    """The right options, given the file's `shared_ways`."""
-    return readings[next(iter(ways & readings.keys() or readings))]
+def way_of(readings: Readings, ways: set[Way]) -> Way:
+    """Return the way in which one key is read, given the file's `shared_ways`."""
+    return next((way for way in readings if way in ways), next(iter(readings)))
 
 
 def _common(keys: list[Readings]) -> set[Way]:
     return set.intersection(*map(set, keys)) if keys else set()
 
 
-def _ambiguous(row: str, ways: set[Way], source: CaseSource) -> UsageError:
+def _ambiguous(row: str, ways: set[Way]) -> UsageError:
+    """Build the error for keys with two readings. It offers no guess, since either may be wrong."""
     if not ways & {0, 1}:
         return UsageError(
-            f"{row}: the key is one option's letter and another's text. Say which in `cases`, "
-            f'with "letter" or "text":\n{with_setting(source, reference_is="letter")}'
+            f"{row}: the key is one option's letter and another's text. Say which in `cases`: give "
+            'the file as a table with reference_is = "letter" or reference_is = "text".'
         )
     as_texts = ' If the keys are the options\' texts, write reference_is = "text" instead.'
     return UsageError(
         f"its keys are numbers, and nothing in it proves how they count the options (see {row}). "
-        "Set `first_index` in `cases`: 0 if the first option is 0, or 1 if it is 1."
-        f"{as_texts if 'text' in ways else ''}\n"
-        + with_setting(source, first_index=0 if 0 in ways else 1)
+        "Give it in `cases` as { file = ..., first_index = 0 } if the first option is 0, "
+        f"or with first_index = 1 if it is 1.{as_texts if 'text' in ways else ''}"
     )
 
 
@@ -134,8 +134,9 @@ def _splits(key: object, options: StoredOptions) -> Iterator[list[str]]:
         return
     text = as_text(key).strip()
     yield [text]
-    yield [text.removesuffix(".0")]
-    yield [plain(text)] if text[0].isalpha() else []
+    yield [re.sub(r"\.0+$", "", text)]
+    yield [_SAME_TRUTH.get(text.casefold(), text)]
+    yield [plain(text)] if text[:1].isalpha() else []
     yield [part.strip("()'\"") for part in _GAP.split(text.strip("[]."))]
     if letter := _LETTER.fullmatch(text):
         wording = _folded(letter[2] or letter[3] or "")

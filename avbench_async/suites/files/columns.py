@@ -61,13 +61,23 @@ _OPTION_COLUMN = re.compile(
 )
 _NOT_MISSPELT = {"model", "models", "made", "more", "move", "contact", "tool", "total"}
 
+# Quiz templates put an instruction in a header: "Question - max 120 characters".
+_HEADER_NOTE = re.compile(
+    r"\(s\)|(?:\s[-–—]\s|\s?\(|\n)\s?"
+    r"(?:max|up to|at (?:least|most)|choose|select|one or more|optional|required)\b.*",
+    re.IGNORECASE | re.DOTALL,
+)
+OPTION_WORDS = re.compile(r"option|choice|distractor|incorrect|wrong|alternative", re.IGNORECASE)
+# Such a column holds other spellings of the right answer, which must never be sent as options.
+ALIAS_WORDS = re.compile(r"alias|synonym|accept|variant|spelling|normali[sz]ed|also", re.IGNORECASE)
+
 Keys = dict[str, tuple[str, ...]]  # for each field, the keys that hold it
 
 
 @lru_cache(maxsize=1024, typed=True)
 def plain(header: Hashable) -> str:
-    """A header without its letter case, spaces and punctuation."""
-    header = re.sub(r"(?i)(?<=question)\s*#", " number", str(header))
+    """Return a header without its letter case, spaces, punctuation and instructions."""
+    header = re.sub(r"(?i)(?<=question)\s*#", " number", _HEADER_NOTE.sub("", str(header)))
     return re.sub(r"[\s_\-.:*?#'\"\ufeff\u200b]+", "", header).casefold()
 
 

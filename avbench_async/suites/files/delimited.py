@@ -19,7 +19,14 @@ from avbench_async.suites.files.grid import (
     tidy_cell,
 )
 from avbench_async.suites.files.mapping import ColumnMapping
-from avbench_async.suites.files.source import MOST_FILE_BYTES, Source, quoted, read_text
+from avbench_async.suites.files.quizzes import aiken_rows, is_aiken, refuse_gift, without_anki_lines
+from avbench_async.suites.files.source import (
+    MOST_FILE_BYTES,
+    Source,
+    quoted,
+    read_text,
+    refuse_wide,
+)
 
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}(?: ?[^\W\d]\D*)?", re.ASCII)
@@ -27,7 +34,8 @@ _LINE = re.compile(r".*\n|.+")
 
 
 def read_delimited(path: Path, mapping: ColumnMapping) -> Source:
-    text = read_text(path)
+    text = without_anki_lines(read_text(path))
+    is_plain_text = path.suffix.lower() not in (".csv", ".tsv")
     csv.field_size_limit(max(csv.field_size_limit(), MOST_FILE_BYTES))
     if declared := _DECLARATION.match(text):
         text, separators = text[declared.end() :], declared[1]
@@ -36,7 +44,15 @@ def read_delimited(path: Path, mapping: ColumnMapping) -> Source:
     tops = {mark: _top(text, mark) for mark in separators}
     separator = max(tops, key=lambda mark: _likeness(tops[mark], mapping))
     top = tops[separator]
-    if not (found := find_header(top, mapping)):
+    for number, cells in enumerate(top, 1):
+        refuse_wide(len(cells), f"row {number}")
+    found = find_header(top, mapping)
+    # A line of a quiz may be a lone "Question", which looks like a header of one column.
+    if is_plain_text and not (found and len(found[1]) > 1):
+        if is_aiken(text):
+            return Source(path.parent, aiken_rows(text))
+        refuse_gift(text)
+    if not found:
         raise no_header(top, mapping)
     above, header = found
     body = _body(text, separator, top, above, header, mapping)
@@ -85,6 +101,7 @@ def _body(
         for number, cells in enumerate(_records(text, separator, strict=True), 1):
             if number <= above:
                 continue
+            refuse_wide(len(cells), f"row {number}")
             # Even an empty cell too many may have been pushed out by a stray separator.
             if any(cells[len(header) :]) or (
                 len(cells) > width and any(cells) and not last_is_filled

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from avbench_async.case import CASE, Case
 from avbench_async.suites.files.checks import has_lettered_check, tidy_checks, unfair_checks
-from avbench_async.suites.files.source import SpoiltCell, as_text, quoted
+from avbench_async.suites.files.source import TOO_DEEP, SpoiltCell, as_text, quoted
 from avbench_async.validation import explain
 
 _VERBATIM = frozenset({"prompt", "context", "reference", "rubric"})
@@ -55,7 +55,7 @@ def _text(key: str, value: object, problems: list[str]) -> str | None:
     elif isinstance(value, float) and not isfinite(value):
         if key == "reference" and value == value:
             problems.append(f"reference: {value} is not a number that an answer can match.")
-    elif isinstance(value, int | float | date | time):
+    elif isinstance(value, str | int | float | date | time):
         return as_text(value)
     elif value == []:
         return None
@@ -65,6 +65,8 @@ def _text(key: str, value: object, problems: list[str]) -> str | None:
         return "\n\n".join(map(as_text, value))
     elif key == "reference" and _is_list_of_texts(value):
         return " or ".join(map(as_text, value))
+    elif isinstance(value, bytes):
+        problems.append(f"{key}: holds bytes that are not UTF-8 text. Save the column as text.")
     elif value is not None:
         problems.append(f"{key}: should be text, not {quoted(value)}.")
     return None
@@ -91,16 +93,18 @@ def _validate(fields: dict[str, Any], problems: list[str]) -> Case | None:
         problems += explain(error, Case)
         return None
     # The dict is ten times quicker to try, but also fails on an integer past 64 bits.
-    if not (_can_be_stored(fields) or _can_be_stored(case)):
-        problems.append(
-            r"holds half of a character (a lone surrogate, such as \ud83d). Retype or remove it."
-        )
+    if _storing_problem(fields) and (problem := _storing_problem(case)):
+        problems.append(problem)
     return case
 
 
-def _can_be_stored(value: object) -> bool:
+def _storing_problem(value: object) -> str | None:
     try:
         orjson.dumps(value)
-    except orjson.JSONEncodeError:
-        return False
-    return True
+    except orjson.JSONEncodeError as error:
+        if "Recursion" in str(error):
+            return TOO_DEEP
+        if "Integer" in str(error):
+            return "holds a whole number of more than 19 digits. Shorten it, or write it as text."
+        return r"holds half of a character (a lone surrogate, such as \ud83d). Retype or remove it."
+    return None

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from string import ascii_uppercase as LETTERS
+from itertools import zip_longest
 
 from avbench_async.errors import UsageError
 from avbench_async.suites.files.advice import as_entry, mapping_advice
+from avbench_async.suites.files.guess import guess_header
 from avbench_async.suites.files.mapping import ColumnMapping
-from avbench_async.suites.files.source import Row, as_text, quoted
+from avbench_async.suites.files.quizzes import NO_HEADER_HINT
+from avbench_async.suites.files.source import MOST_COLUMNS, Row, as_text, quoted
 
 HEADER_WITHIN_ROWS = 100
 _LONGEST_HEADER = 39
@@ -24,7 +26,7 @@ def tidy_cell(text: str) -> str | None:
 
 def header_strength(cells: Cells, mapping: ColumnMapping) -> int:
     """How many fields a row names; 0 unless it can be a header."""
-    words = [cell for cell in cells if isinstance(cell, str)]
+    words = [cell for cell in cells[:MOST_COLUMNS] if isinstance(cell, str)]
     fields = {mapping.field_of(word, or_misspelt=len(word) <= _LONGEST_HEADER) for word in words}
     fields.discard(None)
     asks = fields & {"prompt", "messages"}
@@ -45,21 +47,32 @@ def find_header(top: Sequence[Cells], mapping: ColumnMapping) -> tuple[int, Cell
 
 
 def no_header(top: Sequence[Cells], mapping: ColumnMapping) -> UsageError:
-    """The error for a table in which `find_header` finds none."""
+    """Build the error for a table in which `find_header` finds none."""
     widths = [sum(cell is not None for cell in cells) for cells in top]
     if not any(widths):
         return UsageError("has no cases.")
-    header, *body = (cells for cells in top[widths.index(max(widths)) :] if any(cells))
+    # Titles have one cell. The first wider row may be a question, and so must not be passed over.
+    start = next((at for at, width in enumerate(widths) if width > 1), widths.index(max(widths)))
+    header, *body = rows = [cells for cells in top[start:] if any(cells)]
     names = _names(header)
-    if body and not any(len(name) > _LONGEST_HEADER or name.endswith("?") for name in names):
-        advice = mapping_advice(mapping.source, dict(zip(names, body[0], strict=False)))
+    if body and not any(map(_is_content, header)):
+        advice = mapping_advice(
+            mapping.source, [dict(zip_longest(names, cells[: len(names)])) for cells in body]
+        )
         wanted = " or ".join(map(repr, mapping.names.get("prompt", ["content", "question"])))
         return UsageError(f"has no column called {wanted}. {advice}")
-    guess = ["question", *LETTERS[: len(header) - 2], "answer"]
-    return UsageError(
-        f"has no header that names the questions; it starts with {quoted(names)}. Add one, or name "
-        f"its columns in `cases`: check this guess.\n{as_entry(mapping.source, header=guess)}"
+    said = (
+        f"has no header that names the questions; it starts with {quoted(names)}. {NO_HEADER_HINT}"
     )
+    if not any(widths[:start]) and (guess := guess_header(rows)):
+        said += f" Check this guess:\n{as_entry(mapping.source, header=guess)}"
+    return UsageError(said)
+
+
+def _is_content(cell: object) -> bool:
+    """Say whether a cell reads as a question or an answer, and not as the name of a column."""
+    text = as_text(cell)
+    return len(text) > _LONGEST_HEADER or text.endswith(("?", "？")) or text[0].isdigit()
 
 
 def rows_under(
@@ -80,13 +93,18 @@ def rows_under(
         # A header comes again where tables were joined.
         filled = [padded[at] for at in read if padded[at] not in (None, header[at])]
         if filled and not _TOTAL.fullmatch(str(padded[prompt_at] or filled[0])):
-            keys = names if len(padded) == len(names) else _names([*header, *[None] * len(cells)])
+            keys = (
+                names
+                if len(padded) == len(names)
+                else _names([*header, *[None] * (len(cells) - len(header))])
+            )
             yield where, dict(zip(keys, padded, strict=False))
 
 
 def _names(header: Cells) -> list[str]:
     """A name for each column. One that has none of its own is called "column 3"."""
+    firsts = {cell: at for at, cell in reversed(list(enumerate(header)))}
     return [
-        f"column {at + 1}" if cell is None or cell in header[:at] else as_text(cell)
+        f"column {at + 1}" if cell is None or firsts[cell] < at else as_text(cell)
         for at, cell in enumerate(header)
     ]

@@ -1,16 +1,15 @@
 """The columns of a file that are not read, and whether they may belong to its questions."""
 
-import re
 from collections.abc import Iterable
 from typing import Any, Literal
 
+from avbench_async.suites.files.columns import ALIAS_WORDS, OPTION_WORDS
 from avbench_async.suites.files.options import listed_letters
 from avbench_async.suites.files.source import word_count
 
 Holding = Literal["options", "running text", "labels"]
 
 _LEAST_WORDS = 5
-_OPTION_WORDS = re.compile(r"option|choice|distractor|incorrect|wrong|alternative", re.IGNORECASE)
 
 
 class IgnoredColumns:
@@ -35,14 +34,16 @@ class IgnoredColumns:
 
 
 def _holding(key: str, value: object) -> Holding:
+    if ALIAS_WORDS.search(key):
+        return "labels"
     if isinstance(value, dict | list):
-        members = value.values() if isinstance(value, dict) else value
-        holdings = {_holding(key, member) for member in members}
+        named = value.items() if isinstance(value, dict) else ((key, each) for each in value)
+        holdings = {_holding(f"{key}.{name}", member) for name, member in named}
         is_series = isinstance(value, list) or all(len(str(name)) == 1 for name in value)
         if "options" in holdings or (is_series and len(value) > 1):
             return "options"
         return "running text" if "running text" in holdings else "labels"
-    if _OPTION_WORDS.search(key) or (isinstance(value, str) and listed_letters(value)):
+    if OPTION_WORDS.search(key) or (isinstance(value, str) and listed_letters(value)):
         return "options"
     is_text = isinstance(value, str) and word_count(value) >= _LEAST_WORDS
     return "running text" if is_text else "labels"

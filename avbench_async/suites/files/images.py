@@ -1,16 +1,23 @@
-"""Finding a case's image, and making sure that a server could read it."""
+"""Finding a case's image, and making sure that a server sees it as the user does."""
 
 import io
 import warnings
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from avbench_async.case import image_name
 from avbench_async.errors import UsageError
+from avbench_async.suites.files.source import quoted
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 MOST_IMAGE_BYTES = 50 * 2**20
 MOST_PIXELS = 150_000_000
 # Cameras write MPO, a JPEG with further pictures appended.
 _EXTENSIONS = {"PNG": "png", "JPEG": "jpeg", "MPO": "jpeg", "WEBP": "webp", "GIF": "gif"}
+_ORIENTATION_TAG = 274
+_NEARLY_WHITE = 235
 
 
 class Images:
@@ -18,22 +25,37 @@ class Images:
 
     def __init__(self) -> None:
         self.by_name: dict[str, Path | bytes] = {}
-        self._names: dict[tuple[Path, str], str] = {}
+        self._names: dict[tuple[Path, str | bytes], str] = {}
 
-    def add(self, written: str, folder: Path) -> str:
-        """The name of the image at a path relative to `folder` or the folder above it."""
-        if (folder, written) not in self._names:
+    def add(self, cell: str | bytes, folder: Path) -> str:
+        """Return the name of an image, given its content or its path.
+
+        A path starts from `folder` or the folder above it.
+        """
+        if (folder, cell) not in self._names:
+            label = repr(cell) if isinstance(cell, str) else "the picture"
             try:
-                path = _find(written, folder)
-                content = _read(path)
-                name = image_name(content, _extension(content))
+                source = _find(cell, folder) if isinstance(cell, str) else cell
+                stored = _read(source)
+                content, extension = _as_seen(stored)
             except UsageError as error:
-                raise UsageError(f"{written!r} {error}") from None
+                raise UsageError(f"{label} {error}") from None
             except (OSError, ValueError) as error:
-                raise UsageError(f"{written!r} cannot be opened ({error}).") from None
-            self.by_name.setdefault(name, path)
-            self._names[folder, written] = name
-        return self._names[folder, written]
+                raise UsageError(f"{label} cannot be opened ({error}).") from None
+            name = self._names[folder, cell] = image_name(content, extension)
+            self.by_name.setdefault(name, source if content is stored else content)
+        return self._names[folder, cell]
+
+
+def image_of(cell: object) -> object:
+    """Take the path or the content out of a list of one image, or a Hugging Face Image."""
+    if isinstance(cell, list):
+        if len(given := list(filter(None, cell))) > 1:
+            raise UsageError(f"image: {quoted(cell)} is several, and a case has one. Join them.")
+        cell = given[0] if given else None
+    if isinstance(cell, dict) and cell.keys() <= {"bytes", "path"}:
+        return cell.get("bytes") or cell.get("path")
+    return cell
 
 
 def _find(written: str, folder: Path) -> Path:
@@ -46,17 +68,18 @@ def _find(written: str, folder: Path) -> Path:
     raise UsageError(f"was not found in {folder} or the folder above it. Correct the path.")
 
 
-def _read(path: Path) -> bytes:
-    if (size := path.stat().st_size) > MOST_IMAGE_BYTES:
+def _read(source: Path | bytes) -> bytes:
+    size = len(source) if isinstance(source, bytes) else source.stat().st_size
+    if size > MOST_IMAGE_BYTES:
         raise UsageError(
             f"has {size / 2**20:,.0f} MB, and the limit is {MOST_IMAGE_BYTES // 2**20} MB. "
             "Scale it down."
         )
-    return path.read_bytes()
+    return source if isinstance(source, bytes) else source.read_bytes()
 
 
-def _extension(content: bytes) -> str:
-    """The extension of the image's real format, once all of it has been decoded."""
+def _as_seen(content: bytes) -> tuple[bytes, str]:
+    """Return the image upright and opaque, with its extension. Most come back unchanged."""
     from PIL import Image
 
     too_large = UsageError(f"has more than the limit of {MOST_PIXELS:,} pixels. Scale it down.")
@@ -66,12 +89,16 @@ def _extension(content: bytes) -> str:
                 raise too_large
             if image.format not in _EXTENSIONS:
                 raise UsageError(f"is a {image.format} image. Save it as PNG, JPEG, WebP or GIF.")
+            # The base class reads the tags that are at hand. A PNG's own method decodes it all.
+            is_turned = Image.Image.getexif(image).get(_ORIENTATION_TAG) in range(2, 9)
+            if is_turned or image.has_transparency_data:
+                return _redrawn(image, is_turned) or (content, _EXTENSIONS[image.format])
             if image.format == "PNG":
                 image.verify()  # checksums cover the whole file, at less cost than decoding it
             else:
                 image.draft(None, (1, 1))
                 image.load()
-            return _EXTENSIONS[image.format]
+            return content, _EXTENSIONS[image.format]
     except UsageError:
         raise
     except Image.DecompressionBombError:
@@ -80,3 +107,32 @@ def _extension(content: bytes) -> str:
         raise UsageError(
             "is damaged, or not an image. Save it again as PNG, JPEG, WebP or GIF."
         ) from None
+
+
+def _redrawn(image: "Image", is_turned: bool) -> tuple[bytes, str] | None:
+    """Turn the pixels and fill in the background, since servers ignore the tag and the alpha.
+
+    Returns None if the image is upright and every pixel is opaque.
+    """
+    from PIL import ImageOps
+
+    extension = "jpeg" if _EXTENSIONS[image.format or ""] == "jpeg" else "png"
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.has_transparency_data:
+        image = image.convert("RGBA")
+        if not is_turned and not any(image.getchannel("A").histogram()[:255]):
+            return None
+        on_white = _on_background(image, "white")
+        is_blank = not any(on_white.convert("L").histogram()[:_NEARLY_WHITE])
+        image = _on_background(image, "dimgray") if is_blank else on_white  # white lines
+    file = io.BytesIO()
+    image.save(file, extension, quality=95)
+    return file.getvalue(), extension
+
+
+def _on_background(image: "Image", colour: str) -> "Image":
+    from PIL import Image
+
+    background = Image.new("RGB", image.size, colour)
+    background.paste(image, mask=image)
+    return background

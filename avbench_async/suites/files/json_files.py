@@ -8,30 +8,28 @@ from pathlib import Path
 from typing import Any
 
 from avbench_async.errors import UsageError
-from avbench_async.suites.files.advice import mapping_advice
-from avbench_async.suites.files.mapping import ColumnMapping, find_keys, flatten, parents_of
-from avbench_async.suites.files.source import Row, Source, quoted, read_text
+from avbench_async.suites.files.advice import rows_advice
+from avbench_async.suites.files.mapping import ColumnMapping
+from avbench_async.suites.files.source import TOO_DEEP, Row, Source, not_a_case, quoted, read_text
 
 _SPACE = re.compile(r"\s*")
 _LINE = re.compile(r"^.*$", re.MULTILINE)
 _TWO_LINES = re.compile(r"\s*+\{.*\}[ \t]*+\n\s*+\{")
 _SHAPE = 'Write a list of cases or {"cases": [...]}; a file with a case a line ends in .jsonl.'
-_TOO_DEEP = "is nested hundreds of levels deep. A case needs only five."
 
 
 def read_json(path: Path, mapping: ColumnMapping) -> Source:
-    """A list of cases, or an object with one under "cases" or under the mapping's `rows`."""
+    """Read a list of cases, or an object with one under "cases" or under the mapping's `rows`."""
     text = read_text(path)
-    outside: dict[str, Any] = {}
-    rows = _line_rows(text) if _TWO_LINES.match(text) else _document_rows(text, mapping, outside)
-    return Source(path.parent, rows, is_json=True, outside=outside)
+    rows = _line_rows(text) if _TWO_LINES.match(text) else _document_rows(text, mapping)
+    return Source(path.parent, rows, is_json=True)
 
 
 def read_jsonl(path: Path, mapping: ColumnMapping) -> Source:
-    """A table with one object a line."""
+    """Read a table with one object a line."""
     text = read_text(path)
     is_list = re.match(r"\s*\[\s*\{", text)
-    return Source(path.parent, _document_rows(text, mapping, {}) if is_list else _line_rows(text))
+    return Source(path.parent, _document_rows(text, mapping) if is_list else _line_rows(text))
 
 
 class _Reader:
@@ -65,7 +63,7 @@ class _Reader:
         """The next value as the cells of a row, or why it is not one."""
         value = self.value()
         if not isinstance(value, dict):
-            return _not_a_case(value)
+            return not_a_case(value)
         if self._repeated:
             return f"the key {quoted(self._repeated[0])} is given twice. Keep one."
         return value
@@ -92,12 +90,12 @@ class _Reader:
         return members
 
 
-def _document_rows(text: str, mapping: ColumnMapping, outside: dict[str, Any]) -> Iterator[Row]:
+def _document_rows(text: str, mapping: ColumnMapping) -> Iterator[Row]:
     reader = _Reader()
     reader.start(text)
     try:
-        if mapping.source.rows:
-            yield from _named_rows(reader.value(), mapping, outside)
+        if reader.peek() == "{" and mapping.source.rows:
+            yield "its object", reader.case()
         elif reader.peek() == "{":
             yield from _rows_under_cases(reader, mapping)
         elif reader.peek():
@@ -108,7 +106,7 @@ def _document_rows(text: str, mapping: ColumnMapping, outside: dict[str, Any]) -
     except json.JSONDecodeError as error:
         raise UsageError(f"line {error.lineno}: {_syntax_problem(error)}") from None
     except RecursionError:
-        raise UsageError(_TOO_DEEP) from None
+        raise UsageError(TOO_DEEP) from None
     except ValueError:
         raise UsageError("holds a number with thousands of digits. Shorten it.") from None
 
@@ -131,40 +129,8 @@ def _rows_under_cases(reader: _Reader, mapping: ColumnMapping) -> Iterator[Row]:
             has_cases = True
             yield from _listed_rows(reader)
     if not has_cases:
-        keys = quoted(list(others))
-        raise UsageError(f'has no key "cases", only {keys}. {_rows_advice(others, mapping)}')
-
-
-def _named_rows(document: Any, mapping: ColumnMapping, outside: dict[str, Any]) -> Iterator[Row]:
-    """The rows that the mapping's `rows` names. The rest of `document` goes into `outside`."""
-    name = mapping.source.rows or ""
-    if not isinstance(document, dict):
-        raise UsageError("is a list itself, so its mapping needs no `rows`. Remove it.")
-    outside |= flatten(document, parents_of([name]))
-    rows = outside.pop(next(iter(find_keys([name], outside)), name), None)
-    if not isinstance(rows, list | dict):
-        raise UsageError(f"has no list under {name!r}. {_rows_advice(document, mapping)}")
-    for number, row in enumerate(rows.values() if isinstance(rows, dict) else rows, 1):
-        yield f"case {number}", row if isinstance(row, dict) else _not_a_case(row)
-
-
-def _rows_advice(document: dict[str, Any], mapping: ColumnMapping) -> str:
-    if not (lists := dict(_lists_of_objects(document))):
-        return _SHAPE
-    name = max(lists, key=lambda name: len(lists[name]))
-    return mapping_advice(mapping.source, lists[name][0], rows=name)
-
-
-def _lists_of_objects(document: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
-    for key, value in document.items():
-        if isinstance(value, dict):
-            yield from ((f"{key}.{name}", rows) for name, rows in _lists_of_objects(value))
-        elif isinstance(value, list) and value and isinstance(value[0], dict):
-            yield key, value
-
-
-def _not_a_case(value: object) -> str:
-    return f'{quoted(value)} is not a case. Write an object: {{"prompt": ...}}.'
+        advice = rows_advice(mapping.source, others) or _SHAPE
+        raise UsageError(f'has no key "cases", only {quoted(list(others))}. {advice}')
 
 
 def _line_rows(text: str) -> Iterator[Row]:
@@ -179,7 +145,7 @@ def _line_rows(text: str) -> Iterator[Row]:
         except json.JSONDecodeError as error:
             cells = f"{_syntax_problem(error)} A .jsonl file has one whole case on each line."
         except RecursionError:
-            cells = _TOO_DEEP
+            cells = TOO_DEEP
         except ValueError:
             cells = "holds a number with thousands of digits. Shorten it."
         yield f"line {number}", cells

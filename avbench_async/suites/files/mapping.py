@@ -1,5 +1,6 @@
 """Which columns of one file hold which field: as its mapping says, or else by their usual names."""
 
+import re
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from avbench_async.config import CaseSource
 from avbench_async.suites.files.columns import Keys, field_of, match_columns, misspelt_field, plain
 from avbench_async.suites.files.options import OptionColumns, marks_right_options
-from avbench_async.suites.files.source import as_text
+from avbench_async.suites.files.source import as_text, refuse_wide
 
 _SETTINGS = {
     "file",
@@ -72,19 +73,28 @@ class ColumnMapping:
         """How to read `cells`. `strict` makes an unknown key an error."""
         keys = tuple(cells)
         usual = self._columns(keys, strict, None)
-        if "choices" in usual.keys or "choices" in self.names or self.is_whole:
+        if "choices" in usual.keys:
+            return self._with_filled_key(usual, cells, strict)
+        if "choices" in self.names or self.is_whole:
             return usual
-        # A list of "answers" is the options if something else says which of them is right.
         for key in keys:
             if isinstance(cells[key], list | dict) and plain(key) == "answers":
                 other = self._columns(keys, strict, key)
-                (named,) = other.keys.get("reference", ("answer",))
-                if plain(named) not in ("answer", "solution") or marks_right_options(cells[key]):
+                if _are_options(cells, key, other.keys.get("reference", ())):
                     return other
         return usual
 
+    def _with_filled_key(self, usual: Columns, cells: dict[str, Any], strict: bool) -> Columns:
+        """Take the key from a column such as `label` where the row's `answer` is empty."""
+        (key,) = usual.keys.get("reference", ("",))
+        if not key or cells[key] not in (None, "", []) or "reference" in self.names:
+            return usual
+        other = self._columns(tuple(name for name in cells if name != key), strict, None)
+        return other if "reference" in other.keys else usual
+
     def _columns(self, keys: tuple[str, ...], strict: bool, options: str | None) -> Columns:
         if (keys, strict, options) not in self._known:
+            refuse_wide(len(keys), "a row")
             chosen = {field: find_keys(names, keys) for field, names in self.names.items()}
             problems: list[str] = []
             if not self.is_whole:
@@ -97,6 +107,16 @@ class ColumnMapping:
                 tuple(problems),
             )
         return self._known[keys, strict, options]
+
+
+def _are_options(cells: dict[str, Any], answers: str, reference: tuple[str, ...]) -> bool:
+    """Say whether the list `answers` holds options, and not spellings of the right answer."""
+    if marks_right_options(cells[answers]):
+        return True
+    if not reference or plain(reference[0]) in ("answer", "solution"):
+        return False
+    is_listed = isinstance(key := cells[reference[0]], str) and key in list(cells[answers])
+    return not is_listed or bool(re.search("correct|right|key|label", plain(reference[0])))
 
 
 def find_keys(names: Iterable[str], keys: Iterable[str]) -> tuple[str, ...]:

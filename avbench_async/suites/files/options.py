@@ -1,6 +1,7 @@
 """The options of a multiple-choice question, from the shapes in which banks store them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from string import ascii_uppercase as LETTERS
@@ -8,6 +9,7 @@ from typing import Any
 
 from avbench_async.errors import UsageError
 from avbench_async.suites.files.columns import plain
+from avbench_async.suites.files.referring import names_all_others, names_letters
 from avbench_async.suites.files.source import SpoiltCell, as_text, parse_cell, quoted
 
 _TEXT_KEYS = ("text", "content", "option", "answer", "choice")
@@ -16,12 +18,6 @@ _MARK_KEYS = ("correct", "iscorrect", "right")
 _LISTED_LETTER = re.compile(r"(?<![^\s(\[*])([A-Za-z])[).:\]]")
 _LETTERED = re.compile(r"(?:^|[,;]?\s+)\(?([A-Za-z]) ?[).:]\s+")
 _LEADING_LETTER = re.compile(r"\(?([A-Za-z])(?:\) ?|[.:] )\s*(.+)", re.DOTALL)
-# "All of the above" and "Both A and B" would mean something else in another order.
-_NAMES_OTHERS = re.compile(
-    r"(?i:\b(?:the|all|answers?|options?) (?:above|below|preceding|previous)\W*$)"
-    r"|(?i:\b(?:of the (?:above|below)|(?:answer|option|choice)s? \(?[a-z1-9]\b))"
-    r"|\b[A-Ja-j]\)?(?:,| and| or| nor| &) \(?[A-Jb-j]\b"
-)
 
 
 class OptionColumns(dict[str, Any]):
@@ -37,9 +33,12 @@ class StoredOptions:
     marked: tuple[int, ...] = ()  # the positions of those that the file marks as right
 
     def shuffled(self, seed: str) -> "StoredOptions":
-        """The options in an order that depends only on `seed` and their texts."""
-        order = sorted(self.texts, key=lambda text: sha256(ascii((seed, text)).encode()).digest())
-        return StoredOptions(tuple(order)) if can_move(self.texts) else StoredOptions(self.texts)
+        """Order the options by `seed` and their texts, with any that name the others last."""
+        if names_letters(self.texts):
+            return StoredOptions(self.texts)
+        texts = [text for text in self.texts if not names_all_others(text)]
+        moved = [texts[at] for at in shuffled_order(texts, seed)]
+        return StoredOptions((*moved, *filter(names_all_others, self.texts)))
 
 
 def read_options(cell: object) -> StoredOptions | None:
@@ -75,9 +74,11 @@ def listed_letters(text: str) -> str:
     return LETTERS[:count] if count > 1 else ""
 
 
-def can_move(texts: tuple[str, ...]) -> bool:
-    """Whether the options mean the same in any order."""
-    return not any(map(_NAMES_OTHERS.search, texts))
+def shuffled_order(texts: Sequence[str], seed: str) -> list[int]:
+    """Return the positions of `texts` in an order that depends only on `seed` and the texts."""
+    return sorted(
+        range(len(texts)), key=lambda at: sha256(ascii((seed, texts[at])).encode()).digest()
+    )
 
 
 def _split(text: str) -> object:

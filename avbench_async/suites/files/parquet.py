@@ -1,14 +1,15 @@
 """Parquet files, as Hugging Face stores data sets. Needs the extra `parquet`."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from avbench_async.errors import UsageError, require_extra
 from avbench_async.suites.files.mapping import ColumnMapping
-from avbench_async.suites.files.source import Row, Source, plain_value
+from avbench_async.suites.files.source import MOST_FILE_BYTES, Row, Source, plain_value
 
-_BATCH_ROWS = 1024
+_BATCH_ROWS = 256
 
 
 def read_parquet(path: Path, mapping: ColumnMapping) -> Source:
@@ -22,16 +23,50 @@ def _rows(path: Path) -> Iterator[Row]:
 
     try:
         with pyarrow.parquet.ParquetFile(path) as file:
+            _check_unpacked_size(file.metadata)
+            features = _features(file.schema_arrow.metadata or {})
             batches = file.iter_batches(_BATCH_ROWS, use_threads=False)
             rows = (row for batch in batches for row in _exact(batch).to_pylist())
             for number, row in enumerate(rows, 1):
-                yield f"row {number}", {key: plain_value(value) for key, value in row.items()}
-    except pyarrow.ArrowException as error:
+                yield f"row {number}", _meant(row, features)
+    except (pyarrow.ArrowException, UnicodeDecodeError) as error:
         raise UsageError(f"cannot be read as Parquet ({error}). Fetch or save it again.") from None
 
 
+def _check_unpacked_size(metadata: Any) -> None:
+    size = sum(metadata.row_group(at).total_byte_size for at in range(metadata.num_row_groups))
+    if size > MOST_FILE_BYTES:
+        raise UsageError(
+            f"unpacks to {size / 2**20:,.0f} MB, and the limit is {MOST_FILE_BYTES // 2**20:,} MB. "
+            "Split it."
+        )
+
+
+def _features(metadata: dict[bytes, bytes]) -> object:
+    """Return what Hugging Face noted about each column, or None."""
+    try:
+        return json.loads(metadata[b"huggingface"])["info"]["features"]
+    except (LookupError, TypeError, ValueError):
+        return None
+
+
+def _meant(value: Any, feature: object) -> Any:
+    """Return a cell in plain types, with each class label as its name."""
+    about = feature[0] if isinstance(feature, list) and feature else feature
+    about = about if isinstance(about, dict) else {}
+    if about.get("_type") in ("Sequence", "List", "LargeList"):
+        return _meant(value, about.get("feature"))
+    if isinstance(value, dict):
+        return {key: _meant(each, about.get(key)) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_meant(each, about) for each in value]
+    if isinstance(value, int) and isinstance(names := about.get("names"), list):
+        return names[value] if 0 <= value < len(names) else None  # -1 is a withheld label
+    return plain_value(value)
+
+
 def _exact(batch: Any) -> Any:
-    """`batch` with its float32 columns widened by their digits, so that 0.1 stays 0.1."""
+    """Widen the float32 columns of `batch` by their digits, so that 0.1 stays 0.1."""
     for at, column in enumerate(batch.columns):
         if column.type == "float32":
             wide = column.cast("string").cast("float64")

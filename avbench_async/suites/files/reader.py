@@ -1,61 +1,43 @@
 """The rows of one file become cases, or a list of what is wrong with them."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
-from string import ascii_uppercase as LETTERS
 from string import digits
 from typing import Any
 
 from avbench_async.case import Case
 from avbench_async.errors import UsageError, suggest
-from avbench_async.quantities.numerals import Notation
-from avbench_async.suites.files.advice import mapping_advice
-from avbench_async.suites.files.answer_key import (
-    Readings,
-    choice_checks,
-    positions,
-    read_key,
-    shared_ways,
-)
+from avbench_async.suites.files.advice import SAMPLE_ROWS, mapping_advice
+from avbench_async.suites.files.answer_key import read_key
 from avbench_async.suites.files.fields import read_case
 from avbench_async.suites.files.ignored import IgnoredColumns
+from avbench_async.suites.files.images import image_of
 from avbench_async.suites.files.mapping import ColumnMapping, Columns, find_keys
 from avbench_async.suites.files.messages import split_messages
 from avbench_async.suites.files.options import StoredOptions, listed_letters, read_options
+from avbench_async.suites.files.pending import (
+    USE_A_JUDGE,
+    PendingKey,
+    PendingReference,
+    WrittenKey,
+    derive_checks,
+    resolve_keys,
+)
+from avbench_async.suites.files.pictures import missing_picture
 from avbench_async.suites.files.problems import RowProblems
 from avbench_async.suites.files.reference import Expectation
-from avbench_async.suites.files.reference_text import NotCheckable
 from avbench_async.suites.files.registry import Registry
 from avbench_async.suites.files.source import Source, quoted
 
-_JUDGE = 'add "judge" to `scorers` so that a model grades it'
 _NO_REFERENCE = (
     "has no reference and no checks, so no answer could be graded. "
-    f"Give the expected number or term under `reference`, or {_JUDGE}."
+    f"Give the expected number or term under `reference`, or {USE_A_JUDGE}."
 )
-_MAPPING_MAY_HELP = re.compile("has no reference|should be text|names none|duplicate id")
+_MAPPING_MAY_HELP = re.compile("has no reference|should be text|names none")
 _SHORT_TEXT = 20  # a context up to this length may be in the question by chance
+_SHEET = re.compile(r"sheet .(.*)., row")
 _ONE_LETTER = re.compile(r"\(?[A-Za-z]\)?")
-
-
-@dataclass(slots=True)
-class _Pending:
-    """A row whose checks wait for the end of the file, which shows what "1,250" or "2" means."""
-
-    place: str
-    at: int | None  # its case's index, unless the row has other errors
-
-
-@dataclass(slots=True)
-class _PendingReference(_Pending):
-    expectation: Expectation
-
-
-@dataclass(slots=True)
-class _PendingKey(_Pending):
-    readings: Readings
-    option_count: int
 
 
 class FileReader:
@@ -68,12 +50,15 @@ class FileReader:
         self._needs_checks = needs_checks
         self._cases: list[Case] = []
         self._problems = RowProblems()
-        self._references: list[_PendingReference] = []
-        self._keys: list[_PendingKey] = []
-        self._first_row: dict[str, Any] = {}
+        self._references: list[PendingReference] = []
+        self._keys: list[PendingKey] = []
+        self._first_rows: list[dict[str, Any]] = []
         self._columns: dict[int, Columns] = {}  # each way in which rows were read
         self._needs_mapping = False
         self.ignored = IgnoredColumns()
+        self.skipped = 0  # questions left out for a missing picture
+        # By the index of its case, each key that became checks. Written-out checks have none.
+        self.keys: dict[int, WrittenKey] = {}
 
     def read(self) -> list[Case]:
         """The cases. One `UsageError` holds all that is wrong."""
@@ -88,9 +73,15 @@ class FileReader:
             of_file += error.problems
         self.ignored.note(self._source.outside, self._source.outside)
         self._refuse_unmapped()
-        self._derive_checks()
+        self.keys = derive_checks(
+            self._references,
+            self._cases,
+            self._problems,
+            semicolons=self._source.semicolons,
+            needs_checks=self._needs_checks,
+        )
         try:
-            self._resolve_keys()
+            self.keys |= resolve_keys(self._keys, self._cases)
         except UsageError as error:
             of_file += error.problems
         if problems := self._problems.lines() + of_file:
@@ -102,7 +93,8 @@ class FileReader:
         return self._cases
 
     def _add_row(self, place: str, written: dict[str, Any]) -> None:
-        self._first_row = self._first_row or written
+        if len(self._first_rows) < SAMPLE_ROWS:
+            self._first_rows.append(written)
         cells = self._mapping.flat(written)
         strict = self._source.is_json and self._mapping.is_empty and "checks" in cells
         columns = self._mapping.columns(cells, strict=strict)
@@ -123,6 +115,8 @@ class FileReader:
             self._needs_mapping = not strict
             self._problems.add(where, *error.problems)
             return
+        if not fields.get("checks") and self._lacks_picture(where, fields, cells, columns):
+            return
         key = fields.get("reference")
         tolerance, unit = fields.pop("tolerance", None), fields.pop("unit", None)
         case, problems = self._read_case(fields, place)
@@ -133,7 +127,7 @@ class FileReader:
             problems += self._hold_key(where, case, key if "reference" in fields else None, options)
         elif "reference" in fields:
             expectation = Expectation.of(key, tolerance, unit, fields.get("prompt", ""))
-            self._references.append(_PendingReference(where, self._index(case), expectation))
+            self._references.append(PendingReference(where, self._index(case), expectation))
         elif self._needs_checks and not problems and not columns.problems:
             problems.append(_NO_REFERENCE)
         if problems:
@@ -147,6 +141,8 @@ class FileReader:
         """Put the messages and the options of a row into the form that a case holds."""
         if "messages" in fields or "system" in fields or type(fields.get("prompt")) is list:
             split_messages(fields)
+        if "image" in fields:
+            fields["image"] = image_of(fields["image"])
         prompt, context = fields.get("prompt"), fields.get("context")
         if isinstance(context, str) and len(context) > _SHORT_TEXT and context in str(prompt):
             del fields["context"]
@@ -159,16 +155,38 @@ class FileReader:
             fields["choices"] = options.texts
         return options
 
+    def _lacks_picture(
+        self, where: str, fields: dict[str, Any], cells: dict[str, Any], columns: Columns
+    ) -> bool:
+        """Skip or refuse a question that names a picture and has none. Say whether it was one."""
+        source = self._mapping.source
+        if fields.get("image") or source.image == []:
+            return False
+        if not (problem := missing_picture(fields, cells, columns.ignored)):
+            return False
+        if source.skip_missing_images:
+            self.skipped += 1
+        else:
+            self._problems.add(where, problem)
+        return True
+
     def _read_case(self, fields: dict[str, Any], place: str) -> tuple[Case | None, list[str]]:
         registry = self._registry
         if isinstance(category := fields.get("category"), str):
             fields["category"] = registry.category(category)
+        content = fields["image"] if isinstance(fields.get("image"), bytes) else None
+        if content:
+            fields["image"] = "in the file"
         case, problems = read_case(fields)
         if "id" in fields:
-            problems += registry.claim(fields["id"], self._mapping.source.file, place)
+            file, sheet = self._mapping.source.file, _SHEET.match(place)
+            case_id = registry.own_id(fields["id"], f"{file}/{sheet[1]}" if sheet else file)
+            problems += registry.claim(case_id, file, place)
+            if case and case.id != case_id:
+                case = replace(case, id=case_id)
         if "image" in fields:
             try:
-                image = registry.images.add(fields["image"], self._source.folder)
+                image = registry.images.add(content or fields["image"], self._source.folder)
             except UsageError as error:
                 return None, [*problems, f"image: {error}"]
             case = case and replace(case, image=image)
@@ -189,36 +207,8 @@ class FileReader:
             readings = read_key(key, options, source)
         except UsageError as error:
             return list(error.problems)
-        self._keys.append(_PendingKey(where, self._index(case), readings, len(options.texts)))
+        self._keys.append(PendingKey(where, self._index(case), key, readings, len(options.texts)))
         return []
-
-    def _derive_checks(self) -> None:
-        expectations = [pending.expectation for pending in self._references]
-        cells = (cell for one in expectations for cell in (one.reference, one.tolerance))
-        notation = Notation(cells, semicolons=self._source.semicolons)
-        for pending in self._references:
-            try:
-                checks = pending.expectation.checks(notation)
-            except NotCheckable as error:
-                if self._needs_checks:
-                    self._problems.add(pending.place, f"{error} Or {_JUDGE}.")
-            except UsageError as error:
-                self._problems.add(pending.place, *error.problems)
-            else:
-                if pending.at is not None:
-                    self._cases[pending.at] = replace(self._cases[pending.at], checks=checks)
-
-    def _resolve_keys(self) -> None:
-        ways = shared_ways([(key.place, key.readings) for key in self._keys], self._mapping.source)
-        for key in self._keys:
-            if key.at is not None:
-                case, right = self._cases[key.at], positions(key.readings, ways)
-                # A judge gets the options' texts, which stay true when the options are rotated.
-                texts = "; ".join(case.choices[at] for at in right) if case.choices else None
-                checks = choice_checks(LETTERS[: key.option_count], right)
-                self._cases[key.at] = replace(
-                    case, checks=checks, reference=texts or case.reference
-                )
 
     def _refuse_unmapped(self) -> None:
         """Raise one error, in place of the rows' own, if the file lacks a mapping that fits."""
@@ -259,7 +249,7 @@ class FileReader:
             self.ignored.take_for_options()
 
     def _advice(self) -> str:
-        return mapping_advice(self._mapping.source, self._first_row)
+        return mapping_advice(self._mapping.source, self._first_rows)
 
 
 def _lists_them(prompt: str, options: StoredOptions) -> bool:

@@ -1,8 +1,8 @@
 """The checks that a short `reference` stands for: a number with its unit, a choice or a term."""
 
 import re
-from dataclasses import dataclass
-from math import floor, isfinite, log10
+from dataclasses import dataclass, replace
+from math import isfinite
 from string import ascii_uppercase as LETTERS
 
 from avbench_async.case import Checks, ChoiceCheck, FieldCheck, NumberCheck
@@ -21,7 +21,8 @@ from avbench_async.suites.files.reference_text import (
     value_part,
     without_assertion,
 )
-from avbench_async.suites.files.source import SpoiltCell, as_text, quoted, word_count
+from avbench_async.suites.files.rounding import implied_tolerance
+from avbench_async.suites.files.source import ShownNumber, SpoiltCell, as_text, quoted, word_count
 
 MOST_TERM_WORDS = 6
 _MOST_TERM_CHARACTERS = 80
@@ -48,7 +49,7 @@ _FORMULA = re.compile(r"\\[A-Za-z]|[_^]\{|\$.+\$|\w\^\w")
 _GARBLED = re.compile(r"\([\d.,]+\)|[\d.,]+-|[\d.,]*[.,]{2}[\d.,]*|-?\d[\d.,]*[Ol][\d.,Ol]*")
 _ANSWER_LABEL = re.compile(r"^(?:answer:|the answer is) ", re.IGNORECASE)
 _WRAPPED = re.compile(r'(?:["“`]|\*\*)([^"“”`*]+)(?:["”`]|\*\*)')
-_LIST_GAP = re.compile(r"[,;] (?:and )?| and ")
+_LIST_GAP = re.compile(r"[,;] (?:and )?| (?:and|&) |(?<=[a-z]{2})[,;](?=[A-Za-z]{2})")
 # One phrase, though it has an "or": "at or above", "15 or less".
 _EITHER_WAY = re.compile(r"\d|\bor (?:above|below|more|less|before|after|higher|lower|greater)\b")
 _ASKS_YES_OR_NO = re.compile(
@@ -56,6 +57,14 @@ _ASKS_YES_OR_NO = re.compile(
     r"|\by/n\b|\byes\b",
     re.IGNORECASE,
 )
+# Stricter than the above: the last sentence itself asks, and it offers nothing to choose from.
+_IS_YES_OR_NO = re.compile(
+    r"(?:^|[.:] )(?:is|are|was|were|can|may|do|does|did|will|would|should|must|has|have) "
+    r"(?:(?!\b(?:or|how|what|which)\b|\. ).){1,300}$|\b(?:true or false|yes or no)\b",
+    re.IGNORECASE,
+)
+_TRUTH_VALUES = {"T": True, "t": True, "1": True, "F": False, "f": False, "0": False}
+_POINT_NOTATION = Notation((), semicolons=False)
 _PLUS_MINUS = re.compile(r"\s*(?:±|\+/?-)\s*")
 
 
@@ -70,8 +79,9 @@ class Expectation:
 
     @classmethod
     def of(cls, reference: object, tolerance: object, unit: object, prompt: str) -> "Expectation":
-        if isinstance(reference, list) and len(reference) == 1:
-            (reference,) = reference
+        if isinstance(reference, list):
+            distinct = list({repr(each): each for each in reference}.values())
+            reference = distinct[0] if len(distinct) == 1 else distinct
         spelling = plain_typing(unit) if isinstance(unit, str) and not _is_blank(unit) else None
         margin = None if _is_blank(tolerance) else tolerance
         return cls(reference, margin, spelling, prompt)
@@ -83,16 +93,16 @@ class Expectation:
         except UnclearNumber as error:
             raise UsageError(f"tolerance: {error}") from None
         try:
-            return self._checks(margin, notation)
+            return self._checks(margin, _notation_of(self.reference, notation))
         except UnclearNumber as error:
             raise NotCheckable(f"reference: {error}") from None
 
     def _checks(self, margin: CellValue | None, notation: Notation) -> Checks:
         if isinstance(self.reference, int | float) and not isinstance(self.reference, bool):
-            return self._number(CellValue(float(str(self.reference))), margin)
+            number = CellValue(float(str(self.reference)))
+            return self._number(number, margin or self._rounding(as_text(self.reference), number))
         if isinstance(self.reference, list):
-            texts = [_usable(_typed(one)) for one in self.reference]
-            return self._letters(", ".join(texts)) or Checks(terms=(tuple(texts),))
+            return self._any_of([_typed(one) for one in self.reference], margin, notation)
         text = _typed(final_part(as_text(self.reference)))
         if terms := asserted_terms(text):
             return Checks(terms=terms)
@@ -103,10 +113,26 @@ class Expectation:
             return Checks(terms=(text,))
         value = value_part(text)
         if _is_short(value) and (quantity := read_quantity(_usable(value), notation, self.unit)):
-            return self._number(quantity, margin or _rounding_margin(value, quantity))
+            return self._number(quantity, margin or self._rounding(value, quantity))
         if checks := self._number_with_margin(_usable(text), margin, notation):
             return checks
         return self._terms(text, margin)
+
+    def _any_of(self, texts: list[str], margin: CellValue | None, notation: Notation) -> Checks:
+        """Read a list of right answers. Spellings of one number are that number."""
+        texts = [_usable(text) for text in list(filter(_is_short, texts)) or texts]
+        numbers = [read_quantity(text, notation, self.unit) for text in texts]
+        first = numbers[0] if numbers else None
+        if first and all(each and each.value == first.value for each in numbers):
+            return self._number(first, margin or self._rounding(texts[0], first))
+        return self._letters(", ".join(texts)) or Checks(terms=(tuple(texts),))
+
+    def _rounding(self, text: str, number: CellValue) -> CellValue:
+        """Return the tolerance of the key `text`, for a row that gives none."""
+        shown = self.reference
+        if isinstance(shown, ShownNumber) and shown.hidden and not text.upper().startswith("FL"):
+            return CellValue(shown.hidden)
+        return CellValue(implied_tolerance(text, number.value))
 
     def _is_designator(self, text: str) -> bool:
         """Whether `text` is a runway such as 27L, or a pair such as the wind 270/15."""
@@ -123,7 +149,7 @@ class Expectation:
                 "Give its value as a number."
             )
         meant_as_number = (
-            _GARBLED.fullmatch(text) or _ends_in_unit(text) or (margin and margin.value)
+            _GARBLED.fullmatch(text) or _has_measure(text) or (margin and margin.value)
         )
         if (meant_as_number and re.search(r"\d", text)) or is_sentence_with_number(text):
             raise NotCheckable(
@@ -132,8 +158,9 @@ class Expectation:
             )
         if " or " in text and not _EITHER_WAY.search(text):  # "CG or center of gravity"
             return Checks(terms=(tuple(re.split(r",? or |, ", text)),))
-        if re.fullmatch(r"\D+[,;] \D+", text):  # "lift, drag and weight", in any order
-            return Checks(terms=tuple(filter(None, _LIST_GAP.split(text))))
+        items = tuple(filter(None, _LIST_GAP.split(text)))  # "lift, drag and weight", in any order
+        if len(items) > 1 and all(item[0].isalpha() and len(item) > 1 for item in items):
+            return Checks(terms=items)
         return Checks(terms=(text,))
 
     def _number_with_margin(
@@ -197,6 +224,21 @@ class Expectation:
         return Checks((number,), (quantity.remark,) if quantity.remark else ())
 
 
+def with_truth_values(expectations: list[Expectation]) -> list[Expectation]:
+    """Read a file's keys as true and false if all are T or F, or all 1 or 0 to yes-no questions."""
+    if not all(as_text(each.reference) in _TRUTH_VALUES for each in expectations):
+        return expectations
+    keys = {as_text(each.reference).upper() for each in expectations}
+    are_letters = "T" in keys and not any(listed_letters(each.prompt) for each in expectations)
+    if are_letters or all(_IS_YES_OR_NO.search(str(each.prompt)) for each in expectations):
+        return [replace(e, reference=_TRUTH_VALUES[as_text(e.reference)]) for e in expectations]
+    return expectations
+
+
+def _notation_of(cell: object, of_file: Notation) -> Notation:
+    return _POINT_NOTATION if isinstance(cell, ShownNumber) else of_file
+
+
 def _is_blank(cell: object) -> bool:
     return cell is None or cell != cell or str(cell).strip().lower() in ("", "-", "–", "—", "n/a")
 
@@ -231,17 +273,11 @@ def _is_simple_fraction(top: int, bottom: int) -> bool:
     return 0 < top < bottom and bottom in (2, 3, 4, 5, 8, 10, 16, 32, 64)
 
 
-def _rounding_margin(text: str, quantity: CellValue) -> CellValue | None:
-    """For a fraction with no short decimal form, such as 1/12: room to round to three figures."""
-    value = abs(quantity.value)
-    if not re.search(r"\d ?/ ?\d|frac", text) or not isfinite(value) or round(value, 6) == value:
-        return None
-    return CellValue(float(f"5e{floor(log10(value)) - 3}"))
-
-
-def _ends_in_unit(text: str) -> bool:
-    found = re.fullmatch(r"\W?\d.*[\d ]([^\d ]{2,}|[°%])", text)
-    return bool(found and find_unit(found[1]))
+def _has_measure(text: str) -> bool:
+    """Say whether `text` ends in a number and its unit, or starts with one before more digits."""
+    last = re.fullmatch(r"\W?\d.*[\d ]([^\d ]{2,}|[°%])", text)
+    first = re.match(r"\W?\d[\d.,]* ?([^\W\d]{2,})\b.*\d", text)
+    return any(found and find_unit(found[1]) for found in (last, first))
 
 
 def _same_unit(one: str | None, other: str | None) -> bool:
@@ -258,7 +294,8 @@ def _read_tolerance(cell: object, notation: Notation) -> CellValue | None:
     if isinstance(cell, int | float) and not isinstance(cell, bool):
         margin: CellValue | None = CellValue(float(str(cell)))
     else:
-        margin = read_quantity(_PLUS_MINUS.sub("", plain_typing(str(cell)), count=1), notation)
+        text = _PLUS_MINUS.sub("", plain_typing(str(cell)), count=1)
+        margin = read_quantity(text, _notation_of(cell, notation))
     if margin is None or margin.remark or not isfinite(margin.value):
         raise UnclearNumber(f"{quoted(cell)} is not a number. Write it like 5, 0.5 or 2%.")
     if margin.value < 0:

@@ -9,11 +9,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from avbench_async.errors import UsageError
 
 MOST_FILE_BYTES = 2**30
+MOST_COLUMNS = 2000
+TOO_DEEP = "is nested too deeply, by hundreds of levels. A case needs only five."
 # Scripts that put no spaces between words: Chinese, and then Japanese kana, Thai, Lao, Burmese and
 # Khmer. A word has about two characters of the first, or four of the others.
 HAN = "\u3400-\u9fff"
@@ -35,7 +37,7 @@ class Source:
     is_json: bool = False
     # Spreadsheets separate cells with semicolons in countries that write decimal commas.
     semicolons: bool = False
-    outside: dict[str, Any] = field(default_factory=dict)  # what a JSON file has beside its rows
+    outside: dict[str, Any] = field(default_factory=dict)  # what nested rows have beside them
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +46,31 @@ class SpoiltCell:
 
     problem: str
     text: str | None = None  # what a label, such as a category, may use all the same
+
+
+class ShownNumber(str):
+    """The text that a spreadsheet shows for a number. Its decimal mark is always a point."""
+
+    stored: float
+    hidden: float  # half of the last place shown, if the stored number has more digits; else 0
+
+    def __new__(cls, text: str, stored: float, hidden: float) -> Self:
+        shown = super().__new__(cls, text)
+        shown.stored, shown.hidden = stored, hidden
+        return shown
+
+
+def refuse_wide(count: int, place: str) -> None:
+    """Raise `UsageError` if a row with `count` columns is past the limit."""
+    if count > MOST_COLUMNS:
+        raise UsageError(
+            f"{place}: has {count:,} columns, and the limit is {MOST_COLUMNS:,}. "
+            "Delete the columns that the questions do not need."
+        )
+
+
+def not_a_case(value: object) -> str:
+    return f'{quoted(value)} is not a case. Write an object: {{"prompt": ...}}.'
 
 
 def read_text(path: Path) -> str:
@@ -96,6 +123,11 @@ def plain_value(value: object) -> object:
     """A cell in plain Python types; None for pandas' and numpy's missing values."""
     if value is None or type(value) in (str, int) or isinstance(value, bool | list | dict):
         return value
+    if isinstance(value, bytes):  # text, or else a picture
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            return value
     # A value of theirs can exist only if the library is already loaded.
     pandas, numpy = sys.modules.get("pandas"), sys.modules.get("numpy")
     if pandas and (value is pandas.NA or value is pandas.NaT):

@@ -1,19 +1,21 @@
 """Excel workbooks: every visible sheet that has a header. Import this late; openpyxl is slow."""
 
-import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
 
 import openpyxl
-from openpyxl.utils import column_index_from_string
+from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.utils.escape import unescape
+from openpyxl.worksheet._reader import WorkSheetParser
 
 from avbench_async.errors import UsageError
+from avbench_async.suites.files.cell_format import shown_number
 from avbench_async.suites.files.columns import field_of
 from avbench_async.suites.files.grid import (
     HEADER_WITHIN_ROWS,
@@ -23,26 +25,26 @@ from avbench_async.suites.files.grid import (
     tidy_cell,
 )
 from avbench_async.suites.files.mapping import ColumnMapping
-from avbench_async.suites.files.source import MOST_FILE_BYTES, Row, Source, SpoiltCell
+from avbench_async.suites.files.source import MOST_FILE_BYTES, Row, Source, SpoiltCell, refuse_wide
 
 # Real sheets shrink to about a tenth; only past this size does the ratio matter.
 _MOST_RATIO = 100
 _ANY_RATIO_BYTES = 50 * 2**20
+_MOST_ROWS = 1_048_576
 _FORMULA = object()
 _NEVER_CALCULATED = SpoiltCell(
     "is a formula with no stored value. Open the workbook in Excel or LibreOffice and save it."
 )
-_MERGE = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
-_FORMAT_LITERAL = re.compile(r'"[^"]*"|\\.')
 
-Sheets = dict[str, list[list[object]]]
+Sheet = dict[int, list[object]]  # the rows that hold anything, by their numbers
+Sheets = dict[str, Sheet]
 
 
 def read_workbook(path: Path, mapping: ColumnMapping) -> Source:
     try:
         _check_unpacked_size(path)
         sheets = _read_sheets(path, calculated=False)
-        if any(_FORMULA in cells for rows in sheets.values() for cells in rows):
+        if any(_FORMULA in cells for rows in sheets.values() for cells in rows.values()):
             _fill_in_formulas(sheets, _read_sheets(path, calculated=True))
     except (UsageError, PermissionError):
         raise
@@ -65,56 +67,69 @@ def _check_unpacked_size(path: Path) -> None:
 
 
 def _read_sheets(path: Path, *, calculated: bool) -> Sheets:
-    sheets: Sheets = {}
     # openpyxl warns of styles and extensions that it drops, and none of them is read here.
     with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
         book: Any = openpyxl.load_workbook(file, read_only=True, data_only=calculated)
         with closing(book):
-            for sheet in book.worksheets:
-                if sheet.sheet_state == "visible":
-                    sheet.reset_dimensions()  # some programs state a wrong size
-                    rows = [_row(cells, calculated) for cells in sheet.iter_rows()]
-                    sheets[sheet.title] = rows
-                    _fill_merged_cells(rows, sheet)
-    return sheets
+            visible = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
+            return {sheet.title: _read_sheet(sheet, calculated) for sheet in visible}
 
 
-def _fill_merged_cells(rows: list[list[object]], sheet: Any) -> None:
-    """Give a cell that spans rows, such as one category beside ten questions, to each of them."""
-    # Only openpyxl's editing mode lists merged cells, and that keeps an object for every cell.
+def _read_sheet(sheet: Any, calculated: bool) -> Sheet:
+    """Read the filled cells with openpyxl's parser. Its `iter_rows` makes every empty one too."""
+    book, rows = sheet.parent, {}
     with sheet._get_source() as xml:
-        merges = _MERGE.findall(xml.read())
-    for letters, top, bottom in merges:
-        at = column_index_from_string(letters.decode()) - 1
-        first, *others = rows[int(top) - 1 : int(bottom)] or [[]]
-        if at < len(first) and not field_of(first[at]):
-            for cells in others:
-                if any(cell not in (None, _NEVER_CALCULATED) for cell in cells):
-                    cells += [None] * (at + 1 - len(cells))
-                    cells[at] = first[at]
+        parser = WorkSheetParser(
+            xml,
+            sheet._shared_strings,
+            calculated,
+            book.epoch,
+            book._date_formats,
+            book._timedelta_formats,
+        )
+        for number, cells in parser.parse():
+            place = f"sheet {sheet.title!r}, row {number:,}"
+            if not 0 < number <= _MOST_ROWS:
+                raise UsageError(
+                    f"{place}: is past Excel's limit of {_MOST_ROWS:,} rows. Delete it."
+                )
+            values = {cell["column"]: _value(ReadOnlyCell(sheet, **cell)) for cell in cells}
+            if calculated:  # A formula that gave empty text is typed "str".
+                values |= {c["column"]: "" for c in cells if c["data_type"] == "str"}
+            if filled := {at: value for at, value in values.items() if value is not None}:
+                refuse_wide(max(filled), place)
+                rows[number] = [filled.get(at) for at in range(1, max(filled) + 1)]
+    rows = dict(sorted(rows.items()))
+    _fill_merged_cells(rows, parser.merged_cells.mergeCell if parser.merged_cells else ())
+    return rows
 
 
-def _row(cells: tuple[Any, ...], calculated: bool) -> list[object]:
-    values = [_value(cell) for cell in cells]
-    if calculated:
-        # A formula that gave empty text is typed "str"; one never calculated is not.
-        return [
-            _NEVER_CALCULATED if cell.value is None and cell.data_type != "str" else value
-            for cell, value in zip(cells, values, strict=True)
-        ]
-    while values and values[-1] is None:
-        values.pop()
-    return values
+def _fill_merged_cells(rows: Sheet, merges: Iterable[Any]) -> None:
+    """Give a cell that spans rows, such as one category beside ten questions, to each of them."""
+    numbers, bottoms = list(rows), dict[int, int]()
+    for merge in sorted(merges, key=lambda merge: merge.min_row):
+        at, first = merge.min_col - 1, rows.get(merge.min_row, [])
+        if at >= len(first) or field_of(first[at]) or merge.min_row <= bottoms.get(at, 0):
+            continue
+        bottoms[at] = merge.max_row
+        for number in numbers[bisect(numbers, merge.min_row) : bisect(numbers, merge.max_row)]:
+            cells = rows[number]
+            cells += [None] * (at + 1 - len(cells))
+            cells[at] = first[at]
 
 
 def _fill_in_formulas(sheets: Sheets, calculated: Sheets) -> None:
     for title, rows in sheets.items():
-        for cells, values in zip(rows, calculated[title], strict=True):
-            cells[:] = [values[at] if cell is _FORMULA else cell for at, cell in enumerate(cells)]
+        for number, cells in rows.items():
+            values = dict(enumerate(calculated[title].get(number, ())))
+            for at, cell in enumerate(cells):
+                if cell is _FORMULA:
+                    value = _NEVER_CALCULATED if values.get(at) is None else values[at]
+                    cells[at] = None if value == "" else value
 
 
 def _value(cell: Any) -> object:
-    """A cell as its author sees it."""
+    """Return a cell as its author sees it."""
     value = cell.value
     if value is None:
         return None
@@ -128,16 +143,7 @@ def _value(cell: Any) -> object:
         return _moment(value)
     if isinstance(value, bool):
         return value
-    return _number(value, cell.number_format or "")
-
-
-def _number(value: float, style: str) -> object:
-    if "%" in _FORMAT_LITERAL.sub("", style):
-        return f"{value * 100:.15g}%"
-    if re.fullmatch("00+", style) and value == int(value):
-        return f"{int(value):0{len(style)}}"
-    # Excel keeps 15 digits; those beyond are noise from its formulas.
-    return float(f"{value:.15g}") if isinstance(value, float) else value
+    return shown_number(value, cell.number_format or "")
 
 
 def _moment(value: date | time | timedelta) -> str | SpoiltCell:
@@ -156,13 +162,16 @@ def _moment(value: date | time | timedelta) -> str | SpoiltCell:
 
 
 def _rows(sheets: Sheets, mapping: ColumnMapping) -> Iterator[Row]:
-    tops = {title: rows[:HEADER_WITHIN_ROWS] for title, rows in sheets.items()}
+    tops = {
+        title: [rows.get(number, []) for number in range(1, HEADER_WITHIN_ROWS + 1)]
+        for title, rows in sheets.items()
+    }
     headers = {title: find_header(top, mapping) for title, top in tops.items()}
     if not any(headers.values()):
-        raise no_header([row for top in tops.values() for row in top], mapping)
+        fullest = max(sheets, key=lambda title: len(sheets[title]), default="")
+        raise no_header(tops.get(fullest, []), mapping)
     for title, found in headers.items():
         if found:
             (above, header), sheet = found, f"sheet {title!r}, " if len(sheets) > 1 else ""
-            numbered = enumerate(sheets[title][above:], above + 1)
-            body = ((f"{sheet}row {number}", cells) for number, cells in numbered)
+            body = ((f"{sheet}row {n}", cells) for n, cells in sheets[title].items() if n > above)
             yield from rows_under(header, f"{sheet}row {above}", body, mapping)
