@@ -1,5 +1,6 @@
 """Read a reply: its answer lines first, and its prose for whatever they leave out."""
 
+import re
 from copy import copy
 from itertools import tee
 
@@ -14,11 +15,16 @@ from avbench_async.scoring.extract.prose.terms import asserted_sentences
 from avbench_async.scoring.extract.reply import further_questions
 from avbench_async.scoring.extract.statements import statements
 
+_ASKED_BOUND = re.compile(r"\b(?:more|less|greater) than (?=what|how)")
+
 
 def extract(asked: Asked, reply: str) -> Found:
     """What `reply` gives for each check. Questions that it then asks itself are ignored."""
     if "\n" not in reply and (usual := read_usual(asked, reply)):
         return usual
+    if "han " in reply and (bound := _ASKED_BOUND.search(asked.prompt[-4000:])):
+        # Asked "more than what?", a reply of `more than 200 hp` does not deny 200 hp.
+        reply = re.sub(rf"(?i)(?<!no )(?<!not )\b{bound[0]}", "", reply)
     for start, is_marked in further_questions(reply):
         found = _read(asked, reply[:start].rstrip())
         if _is_complete(asked, found, is_marked):

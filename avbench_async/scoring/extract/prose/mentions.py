@@ -13,10 +13,9 @@ from avbench_async.quantities.units import meanings
 from avbench_async.scoring.extract import cues
 from avbench_async.scoring.extract.prose.labels import read_tail
 
-_OPERATOR = (
-    r"[+*/×÷·^√]|\btimes\b(?! daily| (?:a|per|each) (?:day|week|month|year))"
-    r"|\b(?:x|plus|minus|divided by|multiplied by|a?(?:sin|cos|tan)|ln|sqrt)\b"
-)
+_TIMES = r"times(?! daily| (?:a|per|each) (?:day|week|month|year))"
+_SPELLED = rf"x|{_TIMES}|plus|minus|divided by|multiplied by|a?(?:sin|cos|tan)|ln|sqrt"
+_OPERATOR = rf"[+*/×÷·^√]|\b(?:{_SPELLED})\b"
 _OPERATOR_AFTER = re.compile(
     rf"\(|\)*+ ?(?:(?:[a-z]++ ){{1,2}}(?=[*×+/]))?(?:{_OPERATOR})(?= ?\.?[\w(√-])"
 )

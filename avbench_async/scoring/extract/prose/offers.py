@@ -12,8 +12,6 @@ from avbench_async.scoring.extract.prose.mentions import Mention
 from avbench_async.scoring.extract.prose.question import read_question
 from avbench_async.scoring.extract.words import content_words, stems
 
-_BOUND = re.compile(r"(?:more|less|greater) than $")
-
 
 @dataclass(slots=True)
 class Offer:
@@ -30,8 +28,7 @@ def read_offer(mention: Mention, asked: Asked) -> Offer | None:
     """None for a value that is denied, a number that names something, or the pronoun `one`."""
     lead, tail = read_lead(mention.lead), read_tail(mention.tail[:60])
     first, prompt = mention.quantities[0], asked.prompt
-    denied = lead.denied and not _repeats_bound(mention.lead, prompt)
-    if denied or tail.denied or (not first.unit and _is_call_sign(mention, asked)):
+    if lead.denied or tail.denied or (not first.unit and _is_call_sign(mention, asked)):
         return None
     if lead.reference and not read_question(prompt).asks_about(lead.reference):
         return None
@@ -44,12 +41,6 @@ def read_offer(mention: Mention, asked: Asked) -> Offer | None:
         for quantity in mention.quantities:
             quantity.unit = quantity.unit or lead.unit
     return Offer(mention, lead, tail)
-
-
-def _repeats_bound(lead: str, prompt: str) -> bool:
-    """Whether `more than 200 hp` answers a question that asks "more than what?"."""
-    bound = _BOUND.search(lead[-14:].lower())
-    return bool(bound and re.search(f"{bound[0]}(?:what|how)", prompt[-4000:]))
 
 
 def _is_call_sign(mention: Mention, asked: Asked) -> bool:
