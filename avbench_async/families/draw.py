@@ -11,7 +11,6 @@ T = TypeVar("T")
 
 # A needed fact in a prompt, such as "[[fuel flow: It burns 9 gal/h.]]", and the space after it.
 MARKED_FACT = re.compile(r"\[\[(?P<name>[\w' -]+): (?P<text>[^]]+)\]\](?P<space>\s?)")
-_WITHHOLD_EVERY = 3
 _CLEAN_EVERY = 5
 _STEMS = (
     *("Brannow", "Corvel", "Dunmarl", "Elvask", "Farrowen", "Gildrin", "Halvorn", "Istrel"),
@@ -112,14 +111,14 @@ class Draw:
         if not condition:
             raise Rejected
 
-    def withhold(self, sentences: Mapping[str, str]) -> GivenFacts:
-        """Join needed facts, each under a short name. Every third variant loses one of them.
+    def withhold(self, sentences: Mapping[str, str], *, every: int = 3) -> GivenFacts:
+        """Join needed facts, each under a short name. One variant in `every` loses one of them.
 
         The solver must then decline, so each fact must be impossible to work out, or to assume by
         convention, from the rest of the prompt.
         """
         names = tuple(sentences)
-        cycle, place = divmod(self.turn, _WITHHOLD_EVERY)
+        cycle, place = divmod(self.turn, every)
         missing = names[cycle % len(names)] if place == 0 else None
         text = " ".join(sentence for name, sentence in sentences.items() if name != missing)
         return GivenFacts(text, missing)

@@ -12,7 +12,8 @@ from statistics import mean
 import pytest
 
 from avbench_async.aviation import catalogue
-from avbench_async.families.problem import Value
+from avbench_async.families.family import family as make_family
+from avbench_async.families.problem import Problem, Value
 
 VARIANTS = 60
 # The best of many rules beats chance by luck. On 60 variants, this is over three standard errors.
@@ -72,10 +73,13 @@ def rules_for_label(check, prompt):
     return rules, 1 / len(options)
 
 
-def too_easy(family, variants=VARIANTS, seed=1):
+def too_easy(family):
     """For each answer line that a blind rule gets too often: the rule, its share and chance's."""
     lines = defaultdict(list)
-    for problem in islice(family.problems(seed, 1000, wording="plain"), variants):
+    problems = list(islice(family.problems(1, 1000, wording="plain"), VARIANTS))
+    if (share := mean(bool(problem.missing) for problem in problems)) > ALLOWANCE:
+        yield f"always declining is right in {share:.0%}"
+    for problem in problems:
         for line in () if problem.missing else (*problem.values, problem.choice, *problem.fields):
             if line and not getattr(line, "needs_numbers", False):
                 lines[line.name].append((line, problem.prompt))
@@ -87,10 +91,20 @@ def too_easy(family, variants=VARIANTS, seed=1):
         ]
         rule, hits = Counter(rule for rules, _ in found for rule in rules).most_common(1)[0]
         chance = mean(chance for _, chance in found)
-        if hits > len(asked) * chance + variants * ALLOWANCE:
+        if hits > len(asked) * chance + VARIANTS * ALLOWANCE:
             yield f"{name}: '{rule}' is right in {hits / len(asked):.0%}, and chance {chance:.0%}"
 
 
 @pytest.mark.parametrize("name", FAMILIES)
 def test_no_blind_rule_does_much_better_than_chance(name):
     assert not list(too_easy(FAMILIES[name]))
+
+
+def test_an_answer_that_is_always_the_largest_number_is_found():
+    @make_family("easy")
+    def longest(draw):
+        lengths_m = draw.integers(4, 500, 2500)
+        value = Value("Length", max(lengths_m), "m", copied=True)
+        return Problem(" ".join(f"{metres} m" for metres in lengths_m), "", [value])
+
+    assert "is right in 100%, and chance 25%" in next(too_easy(longest))

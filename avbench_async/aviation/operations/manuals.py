@@ -75,7 +75,7 @@ class LimitSection(NamedTuple):
 def manual_lookup(draw: Draw) -> Problem:
     """Follow a manual's references and bulletins to the limit for one aircraft today."""
     gaps = ("section on the subject", "section referred to", "modification status")
-    facts = draw.withhold(dict.fromkeys(gaps, ""))
+    facts = draw.withhold(dict.fromkeys(gaps, ""), every=5)
     today, serial = some_day(draw).date(), draw.integer(101, 899, 2)
     count = draw.document_tokens // 175
     models = [f"Petrel {100 + 10 * n}" for n in range(count // 24 + 2)]

@@ -138,7 +138,7 @@ def next_due(draw: Draw) -> Problem:
 @family("hard", tags=["knowledge", "long"])
 def part_history(draw: Draw) -> Problem:
     """Add up the cycles of a life-limited part, or find the gap in its records."""
-    facts = draw.withhold(dict.fromkeys(("cycles at purchase", "fitting", "removal"), ""))
+    facts = draw.withhold(dict.fromkeys(("cycles at purchase", "fitting", "removal"), ""), every=5)
     start = some_day(draw).date() - timedelta(2600)
     airframes = {tail: (draw.integer(1000, 9000), draw.integer(3, 6)) for tail in _fleet(draw, 6)}
     serials = draw.integers(max(draw.document_tokens // 400, 2), 1000, 9999)
