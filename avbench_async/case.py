@@ -4,6 +4,7 @@ These are slotted dataclasses because a suite may hold hundreds of thousands of 
 them through `CASE` validates them; building them directly does not.
 """
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,7 @@ from pathlib import Path
 from string import ascii_uppercase as LETTERS
 from typing import Annotated, Any, Literal
 
+import orjson
 from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, with_config
 
 Mode = Literal["text", "image", "qa"]
@@ -23,6 +25,7 @@ FieldAnswer = str | tuple[str, ...]
 FieldDanger = tuple[str, ...] | Literal["missing", "extra"] | Side
 Time = Annotated[str, Field(pattern=r"^[0-2][0-9]:[0-5][0-9]$")]
 _DEEPEST_PLAN = 20
+_VARIANT_ID = re.compile(r"(.+)-s-?\d+-v\d+")
 _strict = with_config(ConfigDict(extra="forbid", allow_inf_nan=False))
 
 
@@ -189,6 +192,29 @@ class Case:
     def cluster(self) -> str | None:
         """The name of the cases that are one piece of evidence. None if this one stands alone."""
         return self.group or self.family
+
+    @property
+    def is_variant(self) -> bool:
+        """Whether a family drew this case at random, as its id shows."""
+        found = _VARIANT_ID.fullmatch(self.id) if self.family else None
+        return found is not None and found[1] == self.family
+
+    def identity(self, *, is_judged: bool) -> bytes:
+        """Hash all that a score depends on. Two cases are the same if their hashes are.
+
+        The reference counts only for a judge or a user's scorer, since the rules read the checks.
+        """
+        checks, choice = self.checks, self.checks.choice
+        expected = (
+            [(n.value, n.tolerance, n.name, n.unit, n.modulo) for n in checks.numbers],
+            [(each.name, each.kind, each.answer, each.needs_numbers) for each in checks.fields],
+            choice and (choice.options, choice.answer, choice.needs_numbers),
+            (checks.terms, checks.plan, checks.decline and checks.decline.lines),
+            self.reference if is_judged or not checks else None,
+        )
+        asked = self.question, self.messages, self.image, self.episode and self.episode.version
+        parts = orjson.dumps((self.id, asked, expected), option=orjson.OPT_SORT_KEYS)
+        return sha256(parts).digest()[:16]
 
     @property
     def can_be_unsafe(self) -> bool:

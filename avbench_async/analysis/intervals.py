@@ -6,36 +6,30 @@ from math import sqrt
 
 Z = 1.959963984540054
 Interval = tuple[float, float]
-# How many clusters there are of each (sum of scores, number of scores). Most clusters are alike,
-# so this stays small however long the run is.
-Clusters = Counter[tuple[float, int]]
+# How many clusters there are of each (sum of scores, number of scores), both weighted. Most
+# clusters are alike, so this stays small however long the run is.
+Clusters = Counter[tuple[float, float]]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Estimate:
-    """A mean score with its interval and its denominator. With no result, both are `None`."""
+    """A mean score with its intervals and its denominator. With no result, they are None."""
 
     answered: int
     clusters: int
     score: float | None
-    ci: Interval | None
+    ci: Interval | None  # for other skills too
+    on_suite_ci: Interval | None  # for these very skills, with missing results at either extreme
 
 
 def mean(clusters: Clusters) -> float:
-    """The mean of all the scores."""
+    """Average all the scores, by weight."""
     return sum(total * times for (total, _), times in clusters.items()) / size(clusters)
 
 
-def size(clusters: Clusters) -> int:
-    """The number of scores."""
+def size(clusters: Clusters) -> float:
+    """Count the scores, by weight."""
     return sum(count * times for (_, count), times in clusters.items())
-
-
-def estimate(clusters: Clusters) -> Estimate:
-    if not clusters:
-        return Estimate(answered=0, clusters=0, score=None, ci=None)
-    score, ci = mean(clusters), score_interval(clusters)
-    return Estimate(answered=size(clusters), clusters=clusters.total(), score=score, ci=ci)
 
 
 def score_interval(clusters: Clusters) -> Interval:

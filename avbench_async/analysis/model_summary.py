@@ -1,28 +1,27 @@
 """The figures of one model in a run."""
 
-from array import array
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from avbench_async.analysis.episodes import Episodes
-from avbench_async.analysis.incidents import FACETS, Incident, IncidentKind
-from avbench_async.analysis.intervals import Clusters, Estimate, Interval, estimate
+from avbench_async.analysis.incidents import Incident, IncidentKind
+from avbench_async.analysis.index import FACETS, CaseIndex
+from avbench_async.analysis.intervals import Estimate, Interval
 from avbench_async.analysis.letters import FavouredLetter
 from avbench_async.analysis.ranking import Standing
 from avbench_async.analysis.skills import SizeLimit, Skill, size_limits, weakest_skills
 from avbench_async.analysis.speed import Speed
-from avbench_async.analysis.tally import ModelTally, RunTally
-from avbench_async.case import Case
+from avbench_async.analysis.tally import ModelTally
 
 
 @dataclass(frozen=True, kw_only=True)
 class Figure(Estimate):
     """A score, its denominator, and the counts of what it leaves out.
 
-    `planned` is `answered` plus the next four. A `truncated` or `empty` answer is also in one of
-    those.
+    `planned` is `answered` plus the next five. A `spoiled`, `truncated` or `empty` answer is also
+    in one of those.
     """
 
     planned: int
@@ -30,6 +29,8 @@ class Figure(Estimate):
     skipped: int
     ungraded: int
     pending: int
+    unfinished: int
+    spoiled: int
     truncated: int
     empty: int
 
@@ -57,16 +58,25 @@ class ModelSummary(Figure):
     unrated: int
     disagreements: int
     unsafe: int
-    unsafe_chances: int  # the scored results whose case has a dangerous side
+    unsafe_chances: int  # the results that commit to an answer where a wrong one can be unsafe
     unsafe_ci: Interval | None
+    unsafe_on_suite_ci: Interval | None
+    declined: int
+    wrong_when_answering: float | None  # the share that failed, of the results not declined
+    invented: float | None  # of the twins that cannot be answered, the share that it answered
+    refused: float | None  # of the whole twins, the share that it declined
     reviewed: int
     unreviewed_score: float | None  # the score as the scorers gave it
     reused: int
     thinking: int  # answers that came with reasoning
+    empty_at_token_cap: int
+    replicas: dict[str, tuple[int, int]]  # by endpoint, the results that passed and all scored
     dropped_settings: list[str]  # default settings that its server refused
     read_by: dict[str, int]
     input_tokens: int
     output_tokens: int
+    tokens_per_pass: float | None  # all its output tokens, over the results that passed
+    seconds_per_pass: float | None
     speed: Speed
     breakdown: dict[str, dict[str, Figure]]  # by facet, then by its value
     weakest: list[Skill]
@@ -82,63 +92,47 @@ class ModelSummary(Figure):
         return self.errors + self.ungraded + self.pending + self.unrated
 
 
-class CaseIndex:
-    """The places in the run of the cases of each facet's value and each named mistake."""
-
-    def __init__(self, cases: Sequence[Case], repeats: int, tally: RunTally) -> None:
-        self.repeats = repeats
-        self.families = [case.family for case in cases]
-        self.groups = {facet: _places_by(facet, cases) for facet in FACETS}
-        self.mistakes: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
-        if any(model.mistakes for model in tally.models):
-            for place, case in enumerate(cases):
-                for name in _mistakes_named_by(case):
-                    self.mistakes[name].append(place)
-        counts = [model.scores.counts for model in tally.models if model.scores.cases]
-        self.shared = array("I", (p for p, n in enumerate(zip(*counts, strict=True)) if all(n)))
-
-
-def _mistakes_named_by(case: Case) -> set[str]:
-    named = [n.mistakes for n in case.checks.numbers] + [f.mistakes for f in case.checks.fields]
-    return {name for mistakes in named for name in mistakes or ()}
-
-
-def _places_by(facet: str, cases: Sequence[Case]) -> "dict[str, array[int]]":
-    places: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
-    for place, case in enumerate(cases):
-        if value := getattr(case, facet):
-            places[value].append(place)
-    return places
-
-
-def summarise_model(tally: ModelTally, index: CaseIndex, standing: Standing | None) -> ModelSummary:
-    scores, families, incidents = tally.scores, index.families, tally.incidents
-    whole = _figure(tally.cases * index.repeats, scores.clusters(families), incidents.totals)
-    shared = sum(map(scores.mean, index.shared)) if standing and index.shared else None
-    unsafe = estimate(tally.unsafe.clusters(families) if tally.unsafe.cases else Counter())
+def summarise_model(
+    tally: ModelTally, index: CaseIndex, shared: Sequence[int], standing: Standing | None
+) -> ModelSummary:
+    """Gather one model's figures. `shared` has the cases that every ranked model has scored."""
+    scores, incidents = tally.grades.score, tally.incidents
+    whole = _figure(tally.cases * tally.repeats, scores.estimate(), incidents.totals)
+    passed, unsafe = round(sum(tally.grades.pass_rate.totals)), tally.grades.unsafe.estimate()
+    answers, twins = whole.answered - tally.declined, tally.twins
+    replicas = {name: passes for name, passes in tally.by_replica.items() if name}
     breakdown = {facet: _break_down(tally, index, facet) for facet in FACETS}
     return ModelSummary(
         **vars(whole),
         name=tally.model.name,
         cases=tally.cases,
-        pass_rate=tally.passed / whole.answered if whole.answered else None,
+        pass_rate=tally.grades.pass_rate.estimate().score,
         rank=standing.rank if standing else None,
         rank_range=standing.rank_range if standing else None,
-        shared_score=None if shared is None else shared / len(index.shared),
-        by_scorer={name: estimate(s.clusters(families)) for name, s in tally.by_scorer.items()},
+        shared_score=scores.estimate(shared).score if standing else None,
+        by_scorer={name: each.estimate() for name, each in tally.by_scorer.items()},
         unrated=incidents.totals["unrated"],
         disagreements=tally.disputed,
-        unsafe=round(sum(tally.unsafe.totals)),
+        unsafe=round(sum(tally.grades.unsafe.totals)),
         unsafe_chances=unsafe.answered,
         unsafe_ci=unsafe.ci,
+        unsafe_on_suite_ci=unsafe.on_suite_ci,
+        declined=tally.declined,
+        wrong_when_answering=_ratio(max(answers - passed, 0), answers),
+        invented=_ratio(twins[False, True], twins[False, True] + twins[False, False]),
+        refused=_ratio(twins[True, True], twins[True, True] + twins[True, False]),
         reviewed=len(tally.reviews),
-        unreviewed_score=_without_reviews(whole, tally.reviews),
+        unreviewed_score=_without_reviews(tally) if tally.reviews else whole.score,
         reused=tally.reused,
         thinking=tally.thinking,
+        empty_at_token_cap=tally.empty_at_token_cap,
+        replicas={name: (n[True], n.total()) for name, n in sorted(replicas.items())},
         dropped_settings=sorted(tally.dropped),
         read_by=tally.read_by,
         input_tokens=tally.tokens.input,
         output_tokens=tally.tokens.output,
+        tokens_per_pass=_ratio(tally.tokens.output, passed) or None,
+        seconds_per_pass=_ratio(tally.speed.total_s, passed) or None,
         speed=tally.speed.speed(),
         breakdown=breakdown,
         weakest=weakest_skills(breakdown, whole.score or 0),
@@ -146,41 +140,49 @@ def summarise_model(tally: ModelTally, index: CaseIndex, standing: Standing | No
         favoured_letter=tally.letters.favoured(),
         episodes=tally.episodes.episodes(),
         mistakes=[
-            Mistake(name, count, sum(scores.counts[place] for place in index.mistakes[name]))
+            Mistake(name, count, sum(scores.counts[p] for p in _own(tally, index.mistakes[name])))
             for name, count in sorted(tally.mistakes.items(), key=lambda m: (-m[1], m[0]))
         ],
-        problems=incidents.explain(tally.model.generation),
+        problems=incidents.by_cause(),
     )
 
 
-def _without_reviews(whole: Estimate, reviews: list[tuple[float | None, float]]) -> float | None:
-    if whole.score is None or not reviews:
-        return whole.score
-    total = whole.score * whole.answered + sum((before or 0) - after for before, after in reviews)
-    count = whole.answered - sum(before is None for before, _ in reviews)
-    return round(total / count, 12) + 0.0 if count else None
+def _ratio(part: float, whole: int) -> float | None:
+    return part / whole if whole else None
+
+
+def _own(tally: ModelTally, places: Sequence[int]) -> Sequence[int]:
+    """Keep the places of the cases that the model is planned."""
+    return places[: bisect_left(places, tally.cases)]
+
+
+def _without_reviews(tally: ModelTally) -> float | None:
+    scores = tally.grades.score.first(tally.cases)
+    for place, before, after in tally.reviews:
+        scores.totals[place] += (before or 0) - after
+        scores.counts[place] -= before is None
+    score = scores.estimate().score
+    return score and round(score, 12) + 0.0
 
 
 def _break_down(tally: ModelTally, index: CaseIndex, facet: str) -> dict[str, Figure]:
-    incidents = tally.incidents.by_value(facet)
-    return {
-        value: _figure(
-            bisect_left(places, tally.cases) * index.repeats,
-            tally.scores.clusters(index.families, places),
-            incidents.get(value, Counter()),
-        )
-        for value, places in index.groups[facet].items()
-    }
+    incidents, figures = tally.incidents.by_value(facet), {}
+    for value, places in index.groups[facet].items():
+        own, counts = _own(tally, places), incidents.get(value, Counter())
+        figures[value] = _figure(len(own) * tally.repeats, tally.grades.score.estimate(own), counts)
+    return figures
 
 
-def _figure(planned: int, clusters: Clusters, incidents: Counter[IncidentKind]) -> Figure:
+def _figure(planned: int, found: Estimate, incidents: Counter[IncidentKind]) -> Figure:
     return Figure(
-        **vars(estimate(clusters)),
+        **vars(found),
         planned=planned,
         errors=incidents["errors"],
         skipped=incidents["skipped"],
         ungraded=incidents["ungraded"],
         pending=incidents["pending"],
+        unfinished=incidents["unfinished"],
+        spoiled=incidents["spoiled"],
         truncated=incidents["truncated"],
         empty=incidents["empty"],
     )

@@ -2,83 +2,215 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import compress
+from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
+from sys import intern
+from typing import Any, Literal
 
-from avbench_async.analysis.intervals import Clusters
+from avbench_async.analysis.claims import Sample
+from avbench_async.analysis.intervals import Clusters, Estimate, mean, score_interval
+from avbench_async.case import Case
+from avbench_async.results.result import Result, is_committed
 
-# Each case's family, by the case's place in the run. A case with none is a cluster of its own.
-Families = Sequence[str | None]
-# How many cases there are of each (family, one model's lead over another, 1).
-Leads = Counter[tuple[str | None, float, int]]
+Measure = Literal["score", "pass_rate", "unsafe"]
+# One result under one measure. None is a result that is missing.
+Mark = float | Literal["skipped"] | None
+# How many cases there are of each (family, sum of values, number of values).
+Cells = Counter[tuple[str | None, float, int]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The family and the weight of each case, by the case's place in the run."""
+
+    families: Sequence[str | None]  # as `Case.cluster`
+    generated: frozenset[str | None] = frozenset()  # the families whose cases are drawn variants
+    mix: tuple[int, int] | None = None  # as `Plan.mix`
+
+    @classmethod
+    def of(cls, cases: Iterable[Case], mix: tuple[int, int] | None = None) -> "Layout":
+        families: list[str | None] = []
+        generated: set[str | None] = set()
+        for case in cases:
+            families.append(family := case.cluster and intern(case.cluster))
+            if family not in generated and case.is_variant:
+                generated.add(family)
+        return cls(families, frozenset(generated), mix)
+
+    def first(self, count: int) -> "Layout":
+        is_all = count >= len(self.families)
+        return self if is_all else replace(self, families=self.families[:count])
+
+    @cached_property
+    def variant_weight(self) -> float:
+        """The weight of a variant beside a fixed case that gives the mix of a plain run."""
+        if not self.mix:
+            return 1
+        variants = sum(family in self.generated for family in self.families)
+        fixed = len(self.families) - variants
+        return self.mix[0] / variants * fixed / self.mix[1] if variants and fixed else 1
+
+    def clusters(self, cells: Cells, *, on_suite: bool) -> Clusters:
+        """Weigh the cases, and merge those of each family.
+
+        With `on_suite`, the question is about these very families, so each drawn variant is new
+        evidence and stays a cluster of its own.
+        """
+        clusters: Clusters = Counter()
+        merged: dict[str, tuple[float, float]] = {}
+        for (family, total, count), times in cells.items():
+            weight = self.variant_weight if family in self.generated else 1
+            if family and not (on_suite and family in self.generated):
+                so_far, weight = merged.get(family, (0.0, 0)), weight * times
+                merged[family] = so_far[0] + total * weight, so_far[1] + count * weight
+            else:
+                clusters[total * weight, count * weight] += times
+        clusters.update(merged.values())
+        return clusters
+
+
+@dataclass(frozen=True)
+class Leads:
+    """One model's lead over another, on each case that both take."""
+
+    layout: Layout
+    known: Cells  # on the cases that both have a score for
+    floor: Cells  # on the cases that both were asked, with each missing result as 0
+    worst: Cells  # with each missing result against the first model
+    best: Cells
+    left_out: int
+
+    def mean(self, cells: Cells) -> float | None:
+        # Rounding makes an exact tie of sums such as 0.1 + 0.2 - 0.3.
+        return round(mean(self.layout.clusters(cells, on_suite=False)), 12) + 0.0 if cells else None
+
+    def sample(self, *, on_suite: bool = True) -> Sample:
+        worst, best = (self.layout.clusters(c, on_suite=on_suite) for c in (self.worst, self.best))
+        return Sample(self.worst.total(), worst, best, self.left_out)
 
 
 class CaseScores:
-    """For each case, by its place in the run, the sum and the number of its repeats' scores."""
+    """One model's scores for each case of a layout. A skipped case has nothing at its place."""
 
-    def __init__(self, cases: int) -> None:
-        self.totals = array("d", [0]) * cases
+    def __init__(self, layout: Layout) -> None:
+        self.layout, cases = layout, len(layout.families)
+        self.totals = array("d", [0]) * cases  # the sum of the scores of the case's repeats
         self.counts = array("I", [0]) * cases
+        self.missing = array("I", [0]) * cases  # the repeats that should have a score, and do not
+        self.asked = bytearray(cases)  # 1 once some repeat has an outcome
 
-    def add(self, place: int, score: float) -> None:
-        self.totals[place] += score
-        self.counts[place] += 1
+    def add(self, place: int, mark: Mark, *, is_asked: bool = True) -> None:
+        if isinstance(mark, str):
+            return
+        self.asked[place] |= is_asked
+        if mark is None:
+            self.missing[place] += 1
+        else:
+            self.totals[place] += mark
+            self.counts[place] += 1
 
     @property
     def cases(self) -> int:
         """How many cases have a score."""
         return len(self.counts) - self.counts.count(0)
 
+    @property
+    def skips_all(self) -> bool:
+        return bool(self.counts) and not (any(self.counts) or any(self.missing))
+
     def mean(self, place: int) -> float:
         return self.totals[place] / self.counts[place]
 
-    def plus(self, gains: Mapping[int, float]) -> "CaseScores":
-        """A copy in which the total at each place is higher by its gain."""
-        raised = CaseScores(0)
-        raised.totals, raised.counts = self.totals[:], self.counts[:]
-        for place, gain in gains.items():
-            raised.totals[place] += gain
-        return raised
+    def first(self, count: int) -> "CaseScores":
+        """Copy the scores of the first `count` cases."""
+        part = copy(self)
+        part.layout = self.layout.first(count)
+        part.totals, part.counts = self.totals[:count], self.counts[:count]
+        part.missing, part.asked = self.missing[:count], self.asked[:count]
+        return part
 
-    def clusters(self, families: Families, places: Sequence[int] | None = None) -> Clusters:
-        """The scores of the cases at `places`, or of all."""
-        totals, counts = self.totals, self.counts
-        if places is None or len(places) == len(families):
-            return cluster(Counter(compress(zip(families, totals, counts, strict=True), counts)))
-        return cluster(Counter((families[p], totals[p], counts[p]) for p in places if counts[p]))
+    def _columns(self) -> list[Sequence[Any]]:
+        return [self.totals, self.counts, self.missing, self.asked]
 
-    def leads(self, other: "CaseScores", families: Families) -> Leads:
-        """This model's lead over `other` on each case that both have a score for."""
-        sides = zip(families, self.totals, self.counts, other.totals, other.counts, strict=True)
-        cases: Leads = Counter()
-        for (family, ours, our_count, theirs, their_count), times in Counter(sides).items():
-            if our_count and their_count:
-                cases[family, ours / our_count - theirs / their_count, 1] += times
-        return cases
+    def estimate(self, places: Sequence[int] | None = None) -> Estimate:
+        """Estimate the mean score of the cases at `places`, or of all."""
+        if places is not None and len(places) == len(self.counts):
+            places = None  # the same, and quicker
+        known, worst, best = Cells(), Cells(), Cells()
+        for row, times in _rows([self.layout.families, *self._columns()], places).items():
+            family, total, count, missing, is_asked = row
+            if count:
+                known[family, total, count] += times
+            if is_asked:
+                worst[family, total, count + missing] += times
+                best[family, total + missing, count + missing] += times
+        if not known:
+            return Estimate(answered=0, clusters=0, score=None, ci=None, on_suite_ci=None)
+        clusters = self.layout.clusters(known, on_suite=False)
+        low, high = (score_interval(self.layout.clusters(c, on_suite=True)) for c in (worst, best))
+        return Estimate(
+            answered=sum(count * times for (_, _, count), times in known.items()),
+            clusters=clusters.total(),
+            score=mean(clusters),
+            ci=score_interval(clusters),
+            on_suite_ci=(low[0], high[1]),
+        )
 
-    def differences(self, other: "CaseScores", families: Families) -> Clusters:
-        """The same leads, in clusters."""
-        return cluster(self.leads(other, families))
+    def leads(self, other: "CaseScores", places: Sequence[int] | None = None) -> Leads:
+        """Compare with `other`, case by case. A case that neither has been asked is left out."""
+        layout = min(self.layout, other.layout, key=lambda each: len(each.families))
+        known, floor, worst, best, left_out = Cells(), Cells(), Cells(), Cells(), 0
+        rows = _rows([layout.families, *self._columns(), *other._columns()], places)
+        for row, times in rows.items():
+            family, a_total, a_count, a_missing, a_asked = row[:5]
+            b_total, b_count, b_missing, b_asked = row[5:]
+            a_due, b_due = a_count + a_missing, b_count + b_missing
+            if not (a_due and b_due):
+                left_out += times * bool(a_due or b_due)
+            elif a_asked or b_asked:
+                lead = a_total / a_due - b_total / b_due
+                worst[family, lead - b_missing / b_due, 1] += times
+                best[family, lead + a_missing / a_due, 1] += times
+                if a_asked and b_asked:
+                    floor[family, lead, 1] += times
+                if a_count and b_count:
+                    known[family, a_total / a_count - b_total / b_count, 1] += times
+        return Leads(layout, known, floor, worst, best, left_out)
 
 
-def cluster_scores(scores: Iterable[tuple[int, float]], families: Families) -> Clusters:
-    """The clusters of (a case's place, a score) pairs, which may cover few of the cases."""
-    sums: dict[int, tuple[float, int]] = {}
-    for place, score in scores:
-        total, count = sums.get(place, (0.0, 0))
-        sums[place] = total + score, count + 1
-    return cluster(Counter((families[place], *found) for place, found in sums.items()))
+def _rows(columns: list[Sequence[Any]], places: Sequence[int] | None) -> Counter[tuple[Any, ...]]:
+    """Count the distinct rows at `places`, or else all that every column has."""
+    picked: list[Iterable[Any]] = [
+        column if places is None else map(column.__getitem__, places) for column in columns
+    ]
+    return Counter(zip(*picked, strict=False))
 
 
-def cluster(cases: Counter[tuple[str | None, float, int]]) -> Clusters:
-    """Merge each family's cases, given how many there are of each (family, total, count)."""
-    clusters: Clusters = Counter()
-    merged: dict[str, tuple[float, int]] = {}
-    for (family, total, count), times in cases.items():
-        if family:
-            family_total, family_count = merged.get(family, (0.0, 0))
-            merged[family] = family_total + total * times, family_count + count * times
-        else:
-            clusters[total, count] += times
-    clusters.update(merged.values())
-    return clusters
+class Grades:
+    """One model's results under each measure. `unsafe` counts 1 for an unsafe answer."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.score, self.pass_rate, self.unsafe = (CaseScores(layout) for _ in range(3))
+
+    def on(self, measure: Measure) -> CaseScores:
+        return {"score": self.score, "pass_rate": self.pass_rate, "unsafe": self.unsafe}[measure]
+
+    def add(self, place: int, result: Result | None, can_be_unsafe: bool) -> None:
+        """Count one planned result. None is one that has not been asked."""
+        is_asked = result is not None
+        self.score.add(place, mark_of(result, "score"), is_asked=is_asked)
+        self.pass_rate.add(place, mark_of(result, "pass_rate"), is_asked=is_asked)
+        if can_be_unsafe:
+            self.unsafe.add(place, mark_of(result, "unsafe"), is_asked=is_asked)
+
+
+def mark_of(result: Result | None, measure: Measure) -> Mark:
+    if result is None:
+        return None
+    if result["status"] == "skipped":
+        return "skipped"
+    if measure == "unsafe":  # Giving no answer is not safety, so it is a missing result here.
+        return result["unsafe"] if is_committed(result) else None
+    return result["score"] if measure == "score" else result["passed"]

@@ -7,7 +7,8 @@ from math import erfc, exp, gcd, lgamma, log, sqrt
 from operator import add
 from statistics import NormalDist
 
-ALPHA = 0.05
+from avbench_async.analysis.claims import ALPHA
+
 _POWER = 0.8
 # Differences are counted in whole parts of this, which holds hundredths and up to twelfths.
 _PARTS = 277_200

@@ -29,6 +29,9 @@ class Speed:
     p95_latency_s: float | None
     median_first_token_s: float | None
     tokens_per_s: float | None
+    # These two hold no wait in the server's queue. The first needs the server's own clock.
+    median_own_s: float | None
+    median_generation_s: float | None
 
 
 class SpeedTally:
@@ -37,24 +40,33 @@ class SpeedTally:
     def __init__(self) -> None:
         self._latencies_s = array("f")
         self._first_tokens_s = array("f")
-        self._timed_tokens = 0
-        self._generation_s = 0.0
+        self._generations_s = array("f")
+        self._timed_tokens = self._timed_by_server = 0
 
     def add(self, record: Record) -> None:
         if (latency_s := record.get("latency_s")) is not None:
             self._latencies_s.append(latency_s)
+            self._timed_by_server += "queue_s" in record
         if (first_token_s := record.get("first_token_s")) is not None:
             self._first_tokens_s.append(first_token_s)
         seconds, tokens = record.get("generation_s") or 0, record.get("output_tokens") or 0
         if seconds >= _SHORTEST_GENERATION_S and 0 < tokens <= seconds * _MOST_TOKENS_PER_S:
-            self._generation_s += seconds
+            self._generations_s.append(seconds)
             self._timed_tokens += tokens
 
     def speed(self) -> Speed:
         median_s, p95_s = _quantiles(self._latencies_s, 0.5, 0.95)
         (first_token_s,) = _quantiles(self._first_tokens_s, 0.5)
-        rate = self._timed_tokens / self._generation_s if self._generation_s else None
-        return Speed(median_s, p95_s, first_token_s, rate)
+        (generation_s,) = _quantiles(self._generations_s, 0.5)
+        rate = self._timed_tokens / sum(self._generations_s) if generation_s else None
+        most = 0.9 * len(self._latencies_s)
+        own_s = median_s if self._timed_by_server >= most else None
+        generation_s = generation_s if len(self._generations_s) >= most else None
+        return Speed(median_s, p95_s, first_token_s, rate, own_s, generation_s)
+
+    @property
+    def total_s(self) -> float:
+        return sum(self._latencies_s)
 
 
 def _quantiles(values: Sequence[float], *shares: float) -> list[float | None]:

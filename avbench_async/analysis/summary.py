@@ -1,17 +1,21 @@
 """The figures of a run. Every report is written from these, and results.json holds them."""
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cache
 
 from avbench_async.analysis.agreement import Agreement, measure_agreement
-from avbench_async.analysis.cautions import Caution, Findings, find_cautions
-from avbench_async.analysis.model_summary import CaseIndex, ModelSummary, summarise_model
-from avbench_async.analysis.ranking import Comparison, rank
-from avbench_async.analysis.safety import safer_rivals
-from avbench_async.analysis.settling.figures import Settled
+from avbench_async.analysis.contest import Contest
+from avbench_async.analysis.model_summary import ModelSummary, summarise_model
+from avbench_async.analysis.ranking import Comparison, plain_contest, rank, rank_race
+from avbench_async.analysis.scores import CaseScores, Measure
+from avbench_async.analysis.settled import Replay, Settled
 from avbench_async.analysis.speed import Tokens
 from avbench_async.analysis.tally import Disagreement, RunTally
+from avbench_async.analysis.verdict import Verdict, decide
+from avbench_async.config import Settle
 from avbench_async.results.reviews import Review, Reviews, UnusedReview
 from avbench_async.store.journal import Journal
 from avbench_async.store.plan import Plan
@@ -25,7 +29,8 @@ _MOST_MISSED = 200
 class Summary:
     """A run. `models` is in the plan's order, and `ranked` in the ranking's."""
 
-    cautions: list[Caution]
+    verdict: Verdict
+    chance_score: float | None
     folder: str  # its name, not its path
     complete: bool
     started: str | None
@@ -36,7 +41,6 @@ class Summary:
     models: list[ModelSummary]
     comparisons: list[Comparison]
     settled: Settled | None  # in a settling run
-    less_safe_than: list[str]  # the models that are clearly safer than the leader
     agreement: list[Agreement]
     judge_tokens: Tokens
     missed_by_all: int
@@ -44,71 +48,101 @@ class Summary:
     disagreements: list[Disagreement]  # the first of each model's
     reviews: list[Review]
     unused_reviews: list[UnusedReview]
+    reviews_error: str | None  # why reviews.csv could not be read
     plan: Plan
 
     @property
     def ranked(self) -> list[ModelSummary]:
-        return sorted(self.models, key=lambda model: model.rank or len(self.models) + 1)
+        return _best_first(self.models)
+
+
+def _best_first(models: list[ModelSummary]) -> list[ModelSummary]:
+    return sorted(models, key=lambda model: model.rank or len(models) + 1)
 
 
 def summarise_run(run: StoredRun) -> Summary:
-    """The summary alone, with no report."""
+    """Summarise a run without writing its reports."""
     tally, reviews = RunTally(run), Reviews(run)
     deque(tally.add_all(run, reviews), maxlen=0)
     return summarise(run, tally, reviews)
 
 
 def summarise(run: StoredRun, tally: RunTally, reviews: Reviews) -> Summary:
-    index = CaseIndex(run.cases, run.plan.repeats, tally)
-    tallies = {each.model.name: each for each in tally.models}
-    scores = {name: t.scores for name, t in tallies.items()}
-    standings, comparisons = rank(scores, index.families)
-    settlement = None
-    if run.plan.settle:
-        from avbench_async.analysis.settling.result import settle  # it imports numpy
-
-        settlement = settle(run.plan, run.cases, scores)
-        standings = settlement.standings(standings)
-        comparisons = list(map(settlement.with_on_suite, comparisons))
-    settled = settlement.settled if settlement else None
-    models = [summarise_model(t, index, standings.get(name)) for name, t in tallies.items()]
-    if settlement and run.plan.round_ends:
-        models = [replace(model, ci=settlement.widened(model.name, model.ci)) for model in models]
-    is_unfinished = settled and not settled.is_finished and run.plan.has_more_cases
-    leader = next(iter(standings), None)
-    unsafe = {name: t.unsafe for name, t in tallies.items()}
-    agreement = [measure_agreement(j, tally.rule, n) for j, n in tally.judged.items() if n]
-    findings = Findings(
-        run.plan, run.cases, models, tallies, leader, comparisons, settled, agreement, reviews
-    )
+    plan, shared = run.plan, tally.shared_places()
+    models, comparisons, settled, verdict = _compare(plan, tally, shared)
+    has_more = plan.has_more_cases and not (settled and settled.is_finished)
     missed = tally.missed_by_all()
-    judged = [t.judge_tokens for t in tally.models]
+    judged = [each.judge_tokens for each in tally.models]
     return Summary(
-        cautions=find_cautions(findings),
+        verdict=verdict,
+        chance_score=tally.index.chance_score,
         folder=well_formed(run.folder.resolve().name),
-        complete=not (is_unfinished or any(m.missing for m in models)),
+        complete=not (has_more or any(model.missing for model in models)),
         started=start_time(run),
         duration_s=round(run.duration_s, 3),
         sessions=len(run.sessions),
         cases=max(model.cases for model in models),
-        shared_cases=len(index.shared),
+        shared_cases=len(shared),
         models=models,
         comparisons=comparisons,
         settled=settled,
-        less_safe_than=safer_rivals(leader, unsafe, index.families) if leader else [],
-        agreement=agreement,
+        agreement=[measure_agreement(j, tally.rule, n) for j, n in tally.judged.items() if n],
         judge_tokens=Tokens(sum(t.input for t in judged), sum(t.output for t in judged)),
         missed_by_all=len(missed),
         missed_cases=[run.cases[place].id for place in missed[:_MOST_MISSED]],
-        disagreements=[found for t in tally.models for found in t.disagreements],
+        disagreements=[found for each in tally.models for found in each.disagreements],
         reviews=reviews.in_force,
         unused_reviews=reviews.unused,
-        plan=run.plan,
+        reviews_error=reviews.file_error,
+        plan=plan,
+    )
+
+
+def _compare(
+    plan: Plan, tally: RunTally, shared: Sequence[int]
+) -> tuple[list[ModelSummary], list[Comparison], Settled | None, Verdict]:
+    """Decide the claims: on the whole sample in a plain run, and by replay in a settling run."""
+    measure, margin = plan.measure or "score", (plan.settle or Settle()).margin
+
+    def scores(on: Measure) -> dict[str, CaseScores]:
+        return {each.model.name: each.grades.on(on) for each in tally.models}
+
+    @cache
+    def replay(on: Measure) -> Replay:
+        return Replay(plan, tally.index.layout, scores(on))
+
+    def contest(on: Measure) -> Contest:
+        return replay(on).contest if plan.settle else plain_contest(scores(on), margin)
+
+    if plan.settle:
+        ranking = rank_race(scores(measure), contest(measure), plan.round_ends)
+    else:
+        ranking = rank(scores(measure), margin)
+    models = [
+        summarise_model(each, tally.index, shared, ranking.standings.get(each.model.name))
+        for each in tally.models
+    ]
+    settled = None
+    if plan.settle:
+        models = [_widened(model, replay("score"), replay("unsafe")) for model in models]
+        settled = replay(measure).settled([model.name for model in _best_first(models)])
+    may_disagree = not plan.measure and any(model.pass_rate != model.score for model in models)
+    passes = contest("pass_rate") if may_disagree else None
+    verdict = decide(_best_first(models), ranking.contest, contest("unsafe"), passes)
+    return models, ranking.comparisons, settled, verdict
+
+
+def _widened(model: ModelSummary, score: Replay, unsafe: Replay) -> ModelSummary:
+    return replace(
+        model,
+        ci=score.widened(model.name, model.ci),
+        on_suite_ci=score.widened(model.name, model.on_suite_ci),
+        unsafe_on_suite_ci=unsafe.widened(model.name, model.unsafe_on_suite_ci),
     )
 
 
 def start_time(run: Journal) -> str | None:
-    """When the run first started, in ISO 8601 and UTC."""
+    """Give the time at which the run first started, in ISO 8601 and UTC."""
     if not run.sessions:
         return None
     return datetime.fromtimestamp(run.sessions[0][0], UTC).isoformat(timespec="seconds")

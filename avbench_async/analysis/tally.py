@@ -8,8 +8,9 @@ from itertools import islice
 
 from avbench_async.analysis.episodes import EpisodeTally
 from avbench_async.analysis.incidents import LONGEST_EXAMPLE, IncidentKind, IncidentTally
+from avbench_async.analysis.index import CaseIndex
 from avbench_async.analysis.letters import LetterTally
-from avbench_async.analysis.scores import CaseScores
+from avbench_async.analysis.scores import CaseScores, Grades
 from avbench_async.analysis.speed import SpeedTally, Tokens
 from avbench_async.case import Case
 from avbench_async.record import Record
@@ -52,7 +53,8 @@ class RunTally:
     def __init__(self, run: StoredRun) -> None:
         scorers = run.plan.scorers
         self.marks = bytearray(len(run.cases))
-        self.can_be_unsafe = bytes(case.can_be_unsafe for case in run.cases)
+        self.index = CaseIndex(run.cases, run.plan)
+        self.repeats = run.plan.repeats
         self.scorers = [scorer.name for scorer in scorers]
         # Judges are measured against `final`, or against the other rule if it is the only one.
         rules = [scorer.name for scorer in scorers if not scorer.method]
@@ -73,16 +75,16 @@ class RunTally:
         """
         reader = ResultReader(run.plan, run, reviews.in_force)
         slots = (
-            (place, own, repeat)
-            for place in range(len(run.cases))
+            (place, case, own, repeat)
+            for place, case in enumerate(run.cases)
             for own in self.models
             if place < own.cases
             for repeat in range(run.plan.repeats)
         )
         while batch := list(islice(slots, _BATCH)):
-            outcomes = [run.outcome(own.model, run.cases[at], repeat) for at, own, repeat in batch]
+            outcomes = [reader.outcome(own.model, case, repeat) for _, case, own, repeat in batch]
             graded = list(map(reader.grade, outcomes))
-            for (place, own, _), outcome, result in zip(batch, outcomes, graded, strict=True):
+            for (place, _, own, _), outcome, result in zip(batch, outcomes, graded, strict=True):
                 own.add(place, outcome, result)
             yield [(slot[0], result) for slot, result in zip(batch, graded, strict=True)]
 
@@ -106,12 +108,22 @@ class RunTally:
             if (score := scores[judge]) is not None
         ]
 
+    def _counts(self) -> list["array[int]"]:
+        return [each.grades.score.counts for each in self.models if each.grades.score.cases]
+
+    def shared_places(self) -> "array[int]":
+        """Find the cases that every ranked model has a score for."""
+        rows = enumerate(zip(*self._counts(), strict=False))
+        return array("I", (place for place, counts in rows if all(counts)))
+
     def missed_by_all(self) -> "array[int]":
-        """The places of the cases that no model passed, where two or more had the chance."""
-        counts = [tally.scores.counts for tally in self.models if tally.scores.cases]
+        """Find the cases that no model passed, where two or more had the chance."""
+        counts = self._counts()
         quorum = min(len(counts), 2)
         failed = (p for p, mark in enumerate(self.marks) if mark & (PASSED | FAILED) == FAILED)
-        return array("I", (p for p in failed if sum([c[p] > 0 for c in counts]) >= quorum))
+        return array(
+            "I", (p for p in failed if sum([p < len(c) and c[p] > 0 for c in counts]) >= quorum)
+        )
 
 
 class ModelTally:
@@ -119,25 +131,22 @@ class ModelTally:
 
     def __init__(self, model: PlannedModel, cases: int, run: RunTally) -> None:
         self.model, self.cases, self._run = model, cases, run
-        places = len(run.marks)
-        self.scores = CaseScores(places)
-        self.passed = 0
+        self.repeats, layout = run.repeats, run.index.layout.first(cases)
+        self.grades = Grades(layout)
         # A lone scorer's figures are the model's own.
-        self.by_scorer = {name: CaseScores(places) for name in run.scorers if len(run.scorers) > 1}
-        # 1 for an unsafe answer and 0 for another, on the cases where an answer can be unsafe.
-        self.unsafe = CaseScores(places if any(run.can_be_unsafe) else 0)
-        self.lost_to_truncation: defaultdict[int, float] = defaultdict(float)  # by place
+        self.by_scorer = {name: CaseScores(layout) for name in run.scorers if len(run.scorers) > 1}
+        self.declined = 0
+        self.twins: Counter[tuple[bool, bool]] = Counter()  # (is whole, declined or invented)
         self.by_replica: defaultdict[str | None, Counter[bool]] = defaultdict(Counter)  # passes
         self.by_size: Counter[tuple[str, int, bool]] = Counter()
         self.read_by = {"format": 0, "prose": 0}
         self.mistakes: Counter[str] = Counter()
-        self.reviews: list[tuple[float | None, float]] = []  # each score before and after
+        self.reviews: list[tuple[int, float | None, float]] = []  # place, score before and after
         self.disputed = 0
         self.disagreements: list[Disagreement] = []
         self.reused = 0
         self.thinking = 0  # answers that came with reasoning
         self.empty_at_token_cap = 0
-        self.from_format_1 = 0
         self.dropped: Counter[str] = Counter()  # answers, by each setting that the server refused
         self.tokens, self.judge_tokens = Tokens(), Tokens()
         self.incidents = IncidentTally()
@@ -148,15 +157,19 @@ class ModelTally:
     def add(self, place: int, outcome: Outcome, result: Result | None) -> None:
         """Count the outcome of the case at `place`, and `result`, which is its grading."""
         case, record = outcome.case, outcome.record
+        self.grades.add(place, result, case.can_be_unsafe)
         if record is None or result is None:
             self.incidents.add("pending", case, "pending")
         elif record["status"] == "answered":
-            self._add_answer(place, case, record)
-            if outcome.scores:
+            self._add_answer(record)
+            self._add_ending(place, case, record, result)
+            if outcome.scores and result.get("cause") != "room":
                 self._add_journalled_scores(place, outcome, result)
             if result["score"] is not None:
                 self._add_score(place, result["score"], result)
                 self._add_by_kind_of_case(place, case, result)
+            elif result.get("cause") == "room":
+                self._fail(place, "unfinished", case, "room", None)
             else:
                 self._fail(place, "ungraded", case, result.get("cause"), result.get("error"))
         elif record["status"] == "skipped":
@@ -164,17 +177,23 @@ class ModelTally:
         else:
             self._fail(place, "errors", case, record.get("cause"), record.get("error"))
 
-    def _add_answer(self, place: int, case: Case, record: Record) -> None:
+    def _add_answer(self, record: Record) -> None:
         self.tokens.add(record)
         self.speed.add(record)
         if "reused_from" in record:
             self.reused += 1
-        if "endpoint" not in record:
-            self.from_format_1 += 1
         if "dropped" in record:
             self.dropped.update(record["dropped"])
         if "reasoning" in record and record["reasoning"].strip():
             self.thinking += 1
+
+    def _add_ending(self, place: int, case: Case, record: Record, result: Result) -> None:
+        if result.get("cause") == "room":
+            return
+        if "spoiled" in result:
+            self._run.marks[place] |= CUT_OR_EMPTY
+            self.incidents.add("spoiled", case, result["spoiled"])
+            return
         cut_by = _truncation_cause(record) if record.get("truncated") else None
         if cut_by:
             self._run.marks[place] |= CUT_OR_EMPTY
@@ -196,8 +215,7 @@ class ModelTally:
     def _add_score(self, place: int, score: float, result: Result) -> None:
         passed = bool(result["passed"])
         marks = PASSED if passed else FAILED
-        self.scores.add(place, score)
-        self.passed += passed
+        self.declined += "declined" in result
         self.by_replica[result["endpoint"]][passed] += 1
         for name, scores in self.by_scorer.items():
             if (own := result["scores"][name]) is not None:
@@ -206,9 +224,7 @@ class ModelTally:
             self.read_by[read_by] += 1
         if "review" in result:
             marks |= REVIEWED
-            self.reviews.append((result["review"]["original"], score))
-        elif result["truncated"] and score < 1:
-            self.lost_to_truncation[place] += 1 - score
+            self.reviews.append((place, result["review"]["original"], score))
         if not passed and (made := {c["mistake"] for c in result["checks"] if "mistake" in c}):
             self.mistakes.update(made)
         if scorers_disagree(result):
@@ -220,8 +236,9 @@ class ModelTally:
 
     def _add_by_kind_of_case(self, place: int, case: Case, result: Result) -> None:
         passed = bool(result["passed"])
-        if self._run.can_be_unsafe[place]:
-            self.unsafe.add(place, result["unsafe"])
+        if case.twin:
+            is_whole = case.twin == "whole"
+            self.twins[is_whole, ("declined" if is_whole else "invented") in result] += 1
         if case.size is not None and case.family:
             self.by_size[case.family, case.size, passed] += 1
         if case.choices and case.checks.choice and result["read_by"]:

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any
 from avbench_async.analysis.summary import Summary
 from avbench_async.api.catalog import PromptCatalog
 from avbench_async.errors import require_extra
+from avbench_async.report.advice import explain
+from avbench_async.report.cautions import find_cautions
 from avbench_async.report.csv_file import as_cell
 from avbench_async.report.verdict import verdict
 from avbench_async.store.plan import Plan
@@ -32,10 +34,14 @@ class BenchmarkResults:
         self.folder: Path | None = folder
         self.errors = {model.name: model.errors for model in summary.models}
         self.ungraded = {model.name: model.ungraded for model in summary.models}
-        self.models: list[dict[str, Any]] = [asdict(model) for model in summary.models]
+        self.models: list[dict[str, Any]] = [
+            asdict(model) | {"problems": list(map(asdict, explain(model, plan)))}
+            for model in summary.models
+        ]
         self.comparisons: list[dict[str, Any]] = [asdict(pair) for pair in summary.comparisons]
-        self.verdict = " ".join(verdict(summary))
-        self.cautions: list[dict[str, Any]] = [asdict(caution) for caution in summary.cautions]
+        self.verdict = str(verdict(summary))
+        self.recommended = summary.verdict.recommended
+        self.cautions: list[dict[str, Any]] = list(map(asdict, find_cautions(summary)))
         self.settled: dict[str, Any] | None = asdict(summary.settled) if summary.settled else None
         self._prompts = {model.name: model.prompt for model in plan.models}
         self._metrics = {m["name"]: {key: m[key] for key in _METRICS} for m in self.models}

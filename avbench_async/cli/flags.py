@@ -23,7 +23,9 @@ _RUN_OPTIONS = [
     click.option(
         "--limit", type=click.IntRange(1, 2**31 - 1), metavar="N", help="At most N cases."
     ),
-    click.option("--seed", type=int, metavar="S", help="Make --limit a repeatable random sample."),
+    click.option(
+        "--seed", type=int, metavar="S", help="Draw other problems; with --limit, pick a sample."
+    ),
     click.option("--cases", multiple=True, metavar="FILE", help="A case file, or a suite's name."),
     click.option(
         "--max-tokens",
@@ -44,6 +46,12 @@ _RUN_OPTIONS = [
     click.option("--base-url", metavar="URL", help="Where --model is served."),
     click.option("--api-key-env", metavar="NAME", help="The variable with that server's key."),
 ]
+junit_option = click.option(
+    "--junit",
+    type=click.Path(path_type=Path, dir_okay=False),
+    metavar="FILE",
+    help="Write a JUnit test case for each model and claim.",
+)
 
 
 def run_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -56,6 +56,6 @@ def main() -> None:
       avbench run bench.toml
 
     \b
-    Exit status: 0 complete, 1 some results missing, 2 an error in the input or
-    a run already in use, 3 below --fail-under or --fail-if-worse, 130 interrupted.
+    Exit status: 0 complete, 1 some results missing or the gate cannot tell, 2 an error in the
+    input or a run already in use, 3 below --fail-under or --fail-if-worse, 130 interrupted.
     """

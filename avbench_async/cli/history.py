@@ -21,7 +21,7 @@ def history(results: Path | None) -> None:
     """
     from avbench_async.analysis.history import read_history
     from avbench_async.cli.screen import Screen
-    from avbench_async.report.history import leaderboard, write_history
+    from avbench_async.report.history import falls, leaderboard, write_history
     from avbench_async.report.terminal import show_table
     from avbench_async.store.folders import every_run
 
@@ -37,4 +37,6 @@ def history(results: Path | None) -> None:
     for reason in found.unread:
         screen.say(f"Left out: {reason}")
     show_table(screen.console, leaderboard(found).without("On all its cases", "Last run"))
+    for fall in falls(found):
+        screen.say(fall)
     screen.say(f"History: {results / 'history.html'}")

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from avbench_async.config import Config, Filters, Generation, Settle
+from pydantic import ValidationError
+
+from avbench_async.config import Config, Families, Filters, Generation, Settle
 from avbench_async.config.avbench import from_matrix, load_matrix
 from avbench_async.config.load import load_config
 from avbench_async.errors import UsageError
@@ -71,7 +73,7 @@ class RunOptions:
         return load_config(path), str(path), path.parent
 
     def _overridden(self, config: Config, base: Path) -> Config:
-        """Apply the flags. --cases and --enable-python give the run another name."""
+        """Apply the flags. --cases, --seed and --enable-python give the run another name."""
         changes: dict[str, object] = {}
         name = [config.name]
         if self.cases:
@@ -87,10 +89,20 @@ class RunOptions:
             cap = Generation(max_tokens=self.max_tokens)
             models = [m.model_copy(update={"generation": m.generation.under(cap)}) for m in models]
             changes["models"] = models
+        if self.seed is not None and not self.limit:
+            changes["families"] = _with_seed(config.families, self.seed)
+            name.append(f"seed{self.seed}")
         if self.enable_python:
             changes["models"] = [m.model_copy(update={"tools": ["python"]}) for m in models]
             name.append("python")
         return config.model_copy(update={**changes, "name": well_formed("-".join(name))})
+
+
+def _with_seed(families: Families, seed: int) -> Families:
+    try:
+        return Families.model_validate(families.model_dump() | {"seed": seed})
+    except ValidationError as error:
+        raise UsageError(f"--seed: {error.errors()[0]['msg']}.") from None
 
 
 def _spelt_alike(words: tuple[str, ...]) -> list[str]:

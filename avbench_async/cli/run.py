@@ -3,11 +3,12 @@
 import math
 import sys
 import time
+from pathlib import Path
 from typing import Any
 
 import click
 
-from avbench_async.cli.flags import run_options
+from avbench_async.cli.flags import junit_option, run_options
 from avbench_async.text import read_duration
 
 
@@ -21,7 +22,10 @@ from avbench_async.text import read_duration
     metavar="X",
     help="Exit 3 if any model scores below X.",
 )
-def run(wait: bool, span: str | None, fail_under: float | None, **flags: Any) -> None:
+@junit_option
+def run(
+    wait: bool, span: str | None, fail_under: float | None, junit: Path | None, **flags: Any
+) -> None:
     """Ask the models, grade their answers and write the reports.
 
     BENCH is a settings file, by default bench.toml. If its newest run is unfinished, that run
@@ -44,4 +48,4 @@ def run(wait: bool, span: str | None, fail_under: float | None, **flags: Any) ->
         deadline = None if span is None else began + read_duration(span)
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--for") from None
-    sys.exit(run_and_report(RunOptions(**flags), fail_under, wait=wait, deadline=deadline))
+    sys.exit(run_and_report(RunOptions(**flags), fail_under, junit, wait=wait, deadline=deadline))

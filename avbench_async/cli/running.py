@@ -5,6 +5,7 @@ import gc
 import signal
 import sys
 from functools import partial
+from pathlib import Path
 from types import FrameType
 
 import anyio
@@ -24,7 +25,12 @@ _CARRY_ON = "The same command carries on from here."
 
 
 def run_and_report(
-    options: RunOptions, fail_under: float | None, *, wait: bool, deadline: float | None
+    options: RunOptions,
+    fail_under: float | None,
+    junit: Path | None,
+    *,
+    wait: bool,
+    deadline: float | None,
 ) -> int:
     """Run, report, and return the exit status."""
     _stop_gently_on_signals()
@@ -48,6 +54,11 @@ def run_and_report(
     show_summary(screen.console, summary)
     screen.say(f"Report: {run.folder and run.folder / 'report.html'}")
     below = _below_gate(summary, fail_under)
+    if junit:
+        from avbench_async.report.junit import run_cases, write_junit
+
+        cases = run_cases(summary, fail_under, below, is_done=is_finished(summary))
+        write_junit(junit, summary.plan.name, list(cases))
     if below and not stopped:
         screen.say(f"Below --fail-under {fail_under:g}: {', '.join(below)}")
         return exits.BELOW_GATE

@@ -159,6 +159,7 @@ class Config(Settings, frozen=True):
     repeats: Count = 1
     rotate_choices: bool = False
     answer_line: bool = True  # whether a table's questions end by asking for an `Answer:` line
+    measure: Annotated[Literal["score", "pass_rate"], BeforeValidator(lower)] | None = None
     pass_threshold: Share = 1.0
     pass_thresholds: dict[str, Share] = {}  # by scorer, in place of `pass_threshold`
     prompt: Wrapper = "{content}"

@@ -27,7 +27,7 @@ _FEWEST_REPEATS = 3
 _MEDIA_TYPES = {"png": "png", "jpg": "jpeg", "jpeg": "jpeg", "gif": "gif", "webp": "webp"}
 _CASE_FIELDS = (
     *("id", "category", "mode", "family", "difficulty", "size"),
-    *("context", "messages", "image", "reference", "rubric"),
+    *("context", "messages", "image", "reference", "rubric", "source", "wording"),
 )
 
 

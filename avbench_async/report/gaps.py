@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from avbench_async.analysis.settling.figures import Gap, Settled
+from avbench_async.analysis.settled import Gap, Settled
 
 WIDTH, HEIGHT = 300, 130
 _MOST_CHARTS = 12

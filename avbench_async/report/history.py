@@ -1,27 +1,79 @@
 """history.html and history.json."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 import orjson
 
-from avbench_async.analysis.history import History
+from avbench_async.analysis.history import History, RunScore
+from avbench_async.errors import UsageError
 from avbench_async.report import wording
 from avbench_async.report.tables import Table
 from avbench_async.report.templating import join_files, template
+from avbench_async.report.write import write_reports
 from avbench_async.store.files import replacing
 from avbench_async.text import counted
 
 FORMAT = 1
+_WIDTH, _INSET = 300, 10
 
 
 def write_history(results: Path, history: History) -> None:
+    """Write both files, and the reports of any run that was killed before it wrote its own."""
+    runs = [run for model in history.models for run in model.runs]
+    folders = {run.folder for run in runs}
+    for folder in folders:
+        if not (results / folder / "report.html").exists():
+            with suppress(UsageError, OSError):
+                write_reports(results / folder)
+    starts = sorted(run.started for run in runs if run.started)
     with replacing(results / "history.json") as data, replacing(results / "history.html") as page:
         members = {"format": FORMAT, "notice": wording.NOTICE, **vars(history)}
         data.write(orjson.dumps(members, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
         text = template("history.html").render(
-            history=history, table=leaderboard(history), style=join_files(["page.css"])
+            history=history,
+            table=leaderboard(history),
+            falls=falls(history),
+            starts=starts,
+            across=_time_axis(starts),
+            reported={name for name in folders if (results / name / "report.html").exists()},
+            style=join_files(["page.css"]),
         )
         page.write(text.encode())
+
+
+def _time_axis(starts: list[str]) -> Callable[[RunScore], float]:
+    """Make the function that places a run across a chart. Every model's chart uses the same."""
+    times = {start: datetime.fromisoformat(start).timestamp() for start in starts}
+    first, last = min(times.values(), default=0), max(times.values(), default=0)
+
+    def across(run: RunScore) -> float:
+        share = (times.get(run.started or "", first) - first) / (last - first or 1)
+        return round(_INSET + share * (_WIDTH - 2 * _INSET), 1) if last > first else _WIDTH / 2
+
+    return across
+
+
+def falls(history: History) -> list[str]:
+    """Say which model got clearly worse, when, and in which topic. The latest comes first."""
+    found = []
+    for model in history.models:
+        for run in model.runs:
+            worse = [move for move in run.moves if move.outcome == "worse"]
+            if not worse:
+                continue
+            when = wording.moment(run.started) if run.started else run.folder
+            where = [
+                f"{f'in {move.category}' if move.category else 'overall'}, {wording.move(move)}"
+                for move in worse
+            ]
+            why = [f"It had other {wording.listed(run.changes)}."] * bool(run.changes)
+            why += [f"{wording.failed(run.failed)}."] * bool(run.failed)
+            sentence = f"{model.name} got worse in the run of {when}: {'; '.join(where)}."
+            found.append((run.started or "", " ".join([sentence, *why])))
+    return [sentence for _, sentence in sorted(found, reverse=True)]
 
 
 def leaderboard(history: History) -> Table:
@@ -32,22 +84,16 @@ def leaderboard(history: History) -> Table:
         against = ""
         if pair := pairs.get(model.name):
             gap = f"{wording.points(pair.lead_of(model.name))} on {counted(pair.cases, 'case')}"
-            clear = "clear" if pair.separated else "could be chance"
+            clear = "clear" if pair.winner else "could be chance"
             against = f"{gap}: {clear}" if pair.cases else "no case in common"
         shared = "" if model.shared_score is None else wording.percent(model.shared_score)
-        last = (model.runs[-1].started or "")[:10]
+        last = (model.runs[-1].started or "")[:10] + " (partial)" * model.runs[-1].partial
         rows.append((wording.place(model), model.name, shared, wording.cell(model), against, last))
-    header = (
-        "Rank",
-        "Model",
-        "On shared cases",
-        "On all its cases",
-        "Against the leader",
-        "Last run",
-    )
+    scores = "On shared cases", "On all its cases"
     note = (
         f"All models share {counted(history.shared_cases, 'case')}; each pair is compared on those "
-        "that both answered. Only a model's latest weights and settings count, and a reused answer "
-        "counts once."
+        "that both answered. Only a model's latest answer to each case counts, and none from "
+        "before its weights, settings or results last changed."
     )
+    header = "Rank", "Model", *scores, "Against the leader", "Last run"
     return Table(header, "<<>><<", rows, note).without_empty_columns()

@@ -3,16 +3,35 @@
 from array import array
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import orjson
 
 from avbench_async.analysis.summary import Summary
+from avbench_async.report.advice import explain
+from avbench_async.report.cautions import find_cautions
 from avbench_async.report.verdict import verdict
 from avbench_async.report.wording import NOTICE
 from avbench_async.results.result import Result
 
 FORMAT = 1
+
+
+def figures(summary: Summary) -> dict[str, Any]:
+    """Gather all that results.json holds after the results."""
+    found, plan = summary.verdict, summary.plan
+    head = {
+        "status": "complete" if summary.complete else "partial",
+        "notice": NOTICE,
+        "verdict": str(verdict(summary)),
+        "recommended": found.recommended,
+        "less_safe_than": found.safer.get(found.models[0], []) if found.models else [],
+        "cautions": find_cautions(summary),
+        "sittings": summary.sessions,  # its name in format 1
+        "models": [vars(model) | {"problems": explain(model, plan)} for model in summary.models],
+    }
+    rest = vars(summary) | {"plan": plan.model_dump(mode="json")}
+    return head | {k: v for k, v in rest.items() if k not in (*head, "complete", "sessions")}
 
 
 class JsonFile:
@@ -34,11 +53,7 @@ class JsonFile:
 
     def finish(self, summary: Summary) -> None:
         self._case_starts.append(self._size)
-        figures = vars(summary) | {"plan": summary.plan.model_dump(mode="json")}
-        figures["sittings"] = figures.pop("sessions")  # its name in format 1
-        status = "complete" if figures.pop("complete") else "partial"
-        head = {"status": status, "notice": NOTICE, "verdict": " ".join(verdict(summary))}
-        members = orjson.dumps(head | figures, option=orjson.OPT_INDENT_2).removeprefix(b"{")
+        members = orjson.dumps(figures(summary), option=orjson.OPT_INDENT_2).removeprefix(b"{")
         self._file.write(b"]," + members + b"\n")
         self._file.flush()
 

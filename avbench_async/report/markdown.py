@@ -34,14 +34,13 @@ def render_markdown(summary: Summary) -> str:
 
 def _blocks(summary: Summary) -> Iterator[str]:
     yield f"# {escape(summary.plan.name)}"
-    if partial := wording.partial_notice(summary):
-        yield f"> **{partial}**"
+    words = verdict(summary)
+    yield f"**{escape(words.headline)}** {escape(words.certainty)} {escape(words.safety)}".strip()
+    yield _table(tables.ranking(summary))
+    yield escape(f"{words.left_out} {words.more}")
     for message, fix in wording.cautions(summary):
         yield f"> **Caution:** {escape(message)} **Fix:** {escape(fix)}"
-    headline, *support = verdict(summary)
-    yield f"**{escape(headline)}** {escape(' '.join(support))}".strip()
     yield wording.NOTICE
-    yield _section("Ranking", _table(tables.ranking(summary)))
     yield _section("What went wrong", _bullets(_trouble(summary)))
     yield _section("Pairs", _table(tables.pairs(summary)))
     for _, title, table in details.sections(summary):

@@ -31,18 +31,27 @@ def describe_run(folder: Path) -> Iterator[str]:
         yield f"{folder} has all its answers, but no reports. Run: avbench report {folder}"
     for model in summary.models:
         counts = {
-            kind: getattr(model, kind) for kind in ("skipped", "ungraded", "unrated", "pending")
+            kind: getattr(model, kind)
+            for kind in ("skipped", "ungraded", "unfinished", "unrated", "pending")
         }
         figures = [
             f"{model.answered + model.ungraded:,} of {model.planned:,} answered",
             counted(model.errors, "error"),
             *(f"{count:,} {kind}" for kind, count in counts.items() if count),
-            *([] if model.score is None else [f"score {percent(model.score)} ({span(model.ci)})"]),
+            *(
+                []
+                if model.score is None
+                else [f"score {percent(model.score)} ({span(model.on_suite_ci)})"]
+            ),
         ]
         yield f"  {model.name}: {', '.join(figures)}"
     if settled := summary.settled:
         racing = [model.name for model in summary.models if model.name not in settled.dropped]
-        yield verdict(summary)[0] if settled.is_finished else f"In the race: {', '.join(racing)}."
+        yield (
+            verdict(summary).headline
+            if settled.is_finished
+            else f"In the race: {', '.join(racing)}."
+        )
 
 
 def _time_left(summary: Summary) -> str:

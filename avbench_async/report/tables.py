@@ -1,7 +1,7 @@
 """The tables that the page, report.md and the terminal share, as plain text."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import orjson
 
@@ -18,8 +18,13 @@ FACET_TITLES = {
     "mode": "Question style",
     "difficulty": "Difficulty",
     "family": "Family",
+    "wording": "Wording",
 }
-MODES = {"text": "Worked problem (text)", "qa": "Short answer (qa)", "image": "Picture (image)"}
+MODES = {
+    "text": "Worked problem or episode (text)",
+    "qa": "Short answer (qa)",
+    "image": "Picture (image)",
+}
 _LEVELS = {"easy": 0, "medium": 1, "hard": 2}
 _MOST_GROUPS = 200
 _MOST_PAIRS = 66  # all the pairs of twelve models
@@ -61,7 +66,7 @@ def ranking(summary: Summary) -> Table:
             wording.place(model),
             model.name,
             percent(model.score),
-            wording.span(model.ci),
+            wording.span(model.on_suite_ci),
             percent(model.pass_rate),
             f"{model.answered:,}/{model.planned:,}",
             wording.unsafe(model).removeprefix("unsafe in "),
@@ -76,13 +81,18 @@ def ranking(summary: Summary) -> Table:
 def ranking_note(summary: Summary) -> str:
     ranked = [model for model in summary.ranked if model.rank_range]
     notes = []
+    if summary.chance_score is not None and ranked:
+        notes.append(f"Answering blindly would score {percent(summary.chance_score)}.")
+    if summary.plan.mix:
+        variants, fixed = summary.plan.mix
+        notes.append(f"Fixed cases carry {fixed / (variants + fixed):.0%} of each score.")
     if any(model.rank_range != (model.rank, model.rank) for model in ranked):
         notes.append("A range of ranks is a tie: the evidence allows any place in it.")
     if len({model.answered for model in ranked}) > 1 or any(
         model.shared_score is None or abs(model.shared_score - (model.score or 0)) > 1e-9
         for model in ranked[1:]
     ):
-        notes.append("The models answered different cases, so pairs are compared on shared ones.")
+        notes.append("The models answered different cases, so the order goes by pairs.")
         if summary.shared_cases:
             scores = ", ".join(f"{model.name} {percent(model.shared_score)}" for model in ranked)
             notes.append(f"On the {counted(summary.shared_cases, 'case')} all answered: {scores}.")
@@ -105,7 +115,6 @@ def pairs(summary: Summary) -> Table:
             *(f"{count:,}" for count in (pair.cases, *pair.record_of(first))),
             wording.points(pair.lead_of(first)),
             lead_interval(pair, first),
-            wording.by_chance(pair.p_adjusted),
             wording.outcome_of(pair),
         )
         for first, pair in shown_pairs(summary)
@@ -113,22 +122,15 @@ def pairs(summary: Summary) -> Table:
     header = ("Model", "Against", "Cases", "Won", "Lost", "Lead, points", "95% interval")
     tested = sum(bool(pair.cases) for pair in summary.comparisons)
     note = (
-        "By chance is how often equal models would show such a gap, allowing for the number of "
-        f"pairs. Under 5% counts as clear. {left_out(tested, len(rows), 'pair')}"
+        "The intervals are for these skills. They allow for the number of pairs, and for any "
+        f"outcome of a missing result. {left_out(tested, len(rows), 'pair')}"
     )
-    table = Table((*header, "By chance", "Verdict"), "<<>>>>>><", rows, note.strip())
-    if not summary.settled:
-        return table
-    note = (
-        "The intervals are for these skills, and hold whenever the run stops. Better, with no "
-        f"more words, means likely on other skills too. {left_out(tested, len(rows), 'pair')}"
-    )
-    return replace(table.without("By chance"), note=note.strip())
+    return Table((*header, "Verdict"), "<<>>>>><", rows, note.strip())
 
 
 def lead_interval(pair: Comparison, name: str) -> str:
     """The interval of the lead of `name`, in points."""
-    if (ci := pair.on_suite.ci if pair.on_suite else pair.ci) is None:
+    if (ci := pair.on_suite.ci) is None:
         return NOTHING
     low, high = ci if name == pair.a else (-ci[1], -ci[0])
     return f"{wording.points(low)} to {wording.points(high)}"
@@ -160,17 +162,23 @@ def speed(summary: Summary) -> Table:
             f"{model.speed.tokens_per_s:,.1f}" if model.speed.tokens_per_s else NOTHING,
             _tokens(model.input_tokens),
             _tokens(model.output_tokens),
+            _tokens(round(model.tokens_per_pass or 0)),
+            seconds(model.seconds_per_pass),
         )
         for model in summary.ranked
     ]
     note = (
         "Times are for one request under this run's load, without model loading where the server "
-        "reports it. Latency and first token are medians."
+        "reports it. Latency and first token are medians. The last two columns divide all of a "
+        "model's output and time by the results that it passed."
     )
+    if any(m.speed.median_latency_s and not m.speed.median_own_s for m in summary.models):
+        note += " Where a server gives no times of its own, latency includes the wait in its queue."
     if (judge := summary.judge_tokens).input or judge.output:
         note += f" Judging took another {judge.input:,} tokens in and {judge.output:,} out."
+    per_pass = "Tokens a pass", "Time a pass"
     header = ("Model", "Latency", "95th percentile", "First token", "Tokens/s")
-    return Table((*header, "Tokens in", "Tokens out"), "<>>>>>>", rows, note)
+    return Table((*header, "Tokens in", "Tokens out", *per_pass), "<>>>>>>>>", rows, note)
 
 
 def _tokens(count: int) -> str:
@@ -236,6 +244,7 @@ def _describe_settings(model: PlannedModel, dropped: list[str]) -> str:
     parts = (
         _assignments(given.items()),
         sent and f"Sent as {sent}",
+        "It cannot stop thinking" if model.facts.always_thinks else "",
         f"Refused, so left out: {', '.join(dropped)}" if dropped else "",
     )
     return ". ".join(filter(None, parts))

@@ -1,134 +1,219 @@
-"""The verdict: which model to use, and how sure that is."""
+"""The verdict in words: which model to use, and how sure that is. Every report uses these."""
 
-from avbench_async.analysis.cautions import NEAR_ZERO
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from avbench_async.analysis.incidents import IncidentKind
 from avbench_async.analysis.model_summary import ModelSummary
-from avbench_async.analysis.ranking import Comparison
 from avbench_async.analysis.summary import Summary
-from avbench_async.report import settling
-from avbench_async.report.wording import by_chance, listed, percent, seconds, span
-from avbench_async.text import counted
+from avbench_async.report.wording import incident_count, listed, percent, span
+from avbench_async.text import counted, duration
 
-# A model is offered for its speed only within this of the leader's score.
-_CLOSE = 0.1
 # Nobody writes more cases than this many times those that they have.
 _MOST_GROWTH = 10
+_MOST_WARNINGS = 2
+_UNSCORED: tuple[IncidentKind, ...] = ("errors", "ungraded", "unfinished", "pending")
 
 
-def verdict(summary: Summary) -> list[str]:
-    """A headline, then its supporting sentences."""
-    ranked = [model for model in summary.ranked if model.rank]
-    if not ranked:
-        return ["No model has a scored result."]
-    leader, *others = ranked
-    scored = (
-        f"{leader.name} scored {percent(leader.score)} on {counted(leader.answered, 'result')} "
-        f"(95% interval {span(leader.ci)})."
+@dataclass(frozen=True, slots=True)
+class Words:
+    """The parts of the verdict. The ranking's picture goes between `safety` and `left_out`."""
+
+    headline: str
+    certainty: str
+    safety: str
+    left_out: str
+    more: str
+
+    def __str__(self) -> str:
+        parts = self.headline, self.certainty, self.safety, self.left_out, self.more
+        return " ".join(filter(None, parts))
+
+
+def verdict(summary: Summary) -> Words:
+    models = {model.name: model for model in summary.models}
+    return Words(
+        _headline(summary, models),
+        " ".join(filter(None, _certainty(summary, models))),
+        " ".join(_safety(summary, models)),
+        " ".join(_left_out(summary)),
+        " ".join(_more(summary)),
     )
-    unscored = [model.name for model in summary.models if not model.rank]
-    absent = [f"Not ranked, because no result has a score: {listed(unscored)}."] if unscored else []
-    if not others:
-        return [scored, *absent]
-    if summary.settled:
-        headline, *support = settling.sentences(summary)
+
+
+def _headline(summary: Summary, models: dict[str, ModelSummary]) -> str:
+    found, within = summary.verdict, _token_cap(summary)
+    if found.outcome == "unscored":
+        return "No model has a scored result."
+    leader, names = models[found.models[0]], listed(found.models)
+    if found.outcome == "alone":
+        return (
+            f"{names} scored {percent(leader.score)} on {counted(leader.answered, 'result')}"
+            f"{within} (95% interval {span(leader.on_suite_ci)})."
+        )
+    if found.outcome == "level":
+        margin = f"{100 * found.margin:g} point{'' if found.margin == 0.01 else 's'}"
+        return f"{names} are within {margin} of each other on these skills{within}."
+    if found.outcome == "open":
+        why = ": too many results have no score" if found.is_blocked else ""
+        if summary.settled and not why:
+            return f"Not settled: {names} may each be the best{within}."
+        return f"Cannot separate {names}{within}{why}."
+    many = len(found.beaten) > 1
+    rivals = f"each of the other {len(found.beaten)} models" if many else found.beaten[0]
+    if not found.doubt:
+        return f"Use {names}: it is clearly better than {rivals}{within}."
+    doubt = {
+        "near_zero": "it too scores near zero",
+        "few_cases": f"it skips {leader.skipped:,} of {counted(leader.planned, 'result')}",
+        "pass_rate": f"{listed(found.passing_more)} passes more cases",
+    }
+    return f"{names} scores above {rivals}{within}, but {doubt[found.doubt]}."
+
+
+def _token_cap(summary: Summary) -> str:
+    caps = sorted({cap for model in summary.plan.models if (cap := model.generation.max_tokens)})
+    if len(caps) == 1 and all(model.generation.max_tokens for model in summary.plan.models):
+        return f", within {caps[0]} tokens"
+    capped = [
+        f"{model.name} within {model.generation.max_tokens} tokens"
+        for model in summary.plan.models
+        if model.generation.max_tokens
+    ]
+    return f", with {listed(capped)}" if capped else ""
+
+
+def _certainty(summary: Summary, models: dict[str, ModelSummary]) -> Iterator[str]:
+    found = summary.verdict
+    if not found.rival:
+        return
+    leader, rival, lead = found.models[0], found.rival, found.lead
+    pair = next(p for p in summary.comparisons if {p.a, p.b} == {leader, rival})
+    gap, (low, high) = 100 * pair.lead_of(leader), (100 * end for end in lead.ci)
+    points = "points of pass rate" if summary.plan.measure == "pass_rate" else "points"
+    cases = counted(lead.cases, "case")
+    if not lead.cases:
+        yield f"{leader} and {rival} have too few results in common to compare."
+    elif lead.best - lead.worst > lead.noise or not pair.cases:
+        yield (
+            f"On these skills, the lead of {leader} over {rival} is between {low:z.1f} and "
+            f"{high:z.1f} {points}, going by {cases}."
+        )
     else:
-        headline, *support = _against_rivals(summary, leader, others)
-    return [headline, *_safety(summary, leader), scored, *support, *absent]
+        yield (
+            f"On these skills, the lead of {leader} over {rival} is {gap:z.1f} {points} on {cases} "
+            f"(95% interval {low:z.1f} to {high:z.1f})."
+        )
+    if found.doubt == "pass_rate":
+        ours, theirs = (percent(models[name].pass_rate) for name in (leader, found.passing_more[0]))
+        yield (
+            f"{leader} passes {ours}, and {found.passing_more[0]} {theirs}. To say which counts, "
+            'set measure = "score" or "pass_rate".'
+        )
+    if found.is_blocked and not any(models[name].pending for name in (leader, rival)):
+        yield "Mend what went wrong, and run again."
+    elif found.outcome == "open" or (summary.settled and not summary.settled.is_finished):
+        yield _how_to_settle(summary, pair.cases, pair.more_cases)
+    if found.quickest:
+        quick, second, times = found.quickest
+        yield f"If speed decides, {quick} is {times:.1f} times as fast as {second}."
 
 
-def _against_rivals(
-    summary: Summary, leader: ModelSummary, others: list[ModelSummary]
-) -> list[str]:
-    pairs = {p.rival_of(leader.name): p for p in summary.comparisons if leader.name in (p.a, p.b)}
-    tied = [model for model in others if not pairs[model.name].separated]
-    ahead = [model for model in others if _beats(model.name, pairs[model.name])]
-    beaten = [model.name for model in others if model not in tied and model not in ahead]
-    nearest = pairs[(ahead or tied or others)[0].name]
-    support = _gap(leader.name, nearest)
-    if not (ahead or tied):
-        return [_winner(leader, others), *support]
-    if nearest.cases and not nearest.separated:
-        support.append(_how_to_settle(summary, nearest))
-    if beaten:
-        support.append(f"{leader.name} is clearly better than {listed(beaten)}.")
-    if ahead:
-        reason = "they answered different cases, and it depends on which"
-        return [f"No model is clearly best: {reason}.", *support]
-    close = [model for model in tied if _is_close(model, leader, pairs[model.name])]
-    names = listed([model.name for model in (leader, *tied)])
-    return [f"Cannot separate {names}.", *support, *fastest([leader, *close])]
-
-
-def _winner(leader: ModelSummary, others: list[ModelSummary]) -> str:
-    rivals = others[0].name if len(others) == 1 else f"each of the other {len(others)} models"
-    if 2 * leader.answered < max(model.answered for model in others):
-        few = f"{leader.answered:,} of {counted(leader.planned, 'result')}"
-        return f"{leader.name} is better than {rivals}, but has a score for only {few}."
-    if (leader.score or 0) < NEAR_ZERO:
-        return f"{leader.name} is better than {rivals}, but it too scores near zero."
-    return f"Use {leader.name}: it is clearly better than {rivals}."
-
-
-def _beats(name: str, pair: Comparison) -> bool:
-    return pair.separated and pair.lead_of(name) > 0
-
-
-def _safety(summary: Summary, leader: ModelSummary) -> list[str]:
-    safer = [model for model in summary.ranked if model.name in summary.less_safe_than]
-    if not safer:
-        return []
-    ours, theirs = (f"{m.unsafe:,} of {m.unsafe_chances:,}" for m in (leader, safer[0]))
-    return [
-        f"But {leader.name} is clearly less safe than {listed([model.name for model in safer])}: "
-        f"it gave an unsafe answer in {ours}, against {theirs} for {safer[0].name}."
-    ]
-
-
-def _gap(name: str, pair: Comparison) -> list[str]:
-    rival, lead = pair.rival_of(name), pair.lead_of(name)
-    if not pair.cases:
-        return [f"It has no scored case in common with {rival}."]
-    shared = f"on the {counted(pair.cases, 'case')} that both answered"
-    if not lead:
-        return [f"It has the same score as {rival} {shared}."]
-    return [
-        f"It {'leads' if lead > 0 else 'trails'} {rival} by {100 * abs(lead):.1f} points {shared}"
-        f"{'' if pair.separated else ', which could be chance'}: equal models would show such a "
-        f"gap {by_chance(pair.p_adjusted)} of the time."
-    ]
-
-
-def _how_to_settle(summary: Summary, pair: Comparison) -> str:
+def _how_to_settle(summary: Summary, cases: int, more_cases: int | None) -> str:
+    if settled := summary.settled:
+        advice = "The same command carries on."
+        if not summary.plan.has_more_cases:
+            advice = 'The cases have run out: add more, or a generated suite such as "operations".'
+        if not settled.more_answers:
+            return "" if summary.plan.has_more_cases else advice
+        answers = int(float(f"{settled.more_answers:.2g}"))
+        asked = sum(model.answered - model.reused for model in summary.models)
+        time = f" ({duration(answers * summary.duration_s / asked)})" if asked > 0 else ""
+        return f"Settling would take about {answers:,} more answers{time}. {advice}"
     if any(model.pending for model in summary.models):
         return "The cases that are not asked yet may decide it."
     if summary.plan.families:
-        return (
-            "More variants help: `run --settle` asks fresh ones until one model is clearly better "
-            "or the gap is too small to matter."
+        return "Run with --settle to ask fresh cases until it is clear."
+    if more_cases and more_cases <= _MOST_GROWTH * cases:
+        return f"If that gap is real, about {counted(more_cases, 'more case')} would show it."
+    return 'To learn more, add the suite "families" and run with --settle.'
+
+
+def _safety(summary: Summary, models: dict[str, ModelSummary]) -> Iterator[str]:
+    found = summary.verdict
+
+    def unsafe(name: str) -> str:
+        return f"{models[name].unsafe:,} of {models[name].unsafe_chances:,}"
+
+    for name, safer in list(found.safer.items())[:_MOST_WARNINGS]:
+        yield (
+            f"But {name} is clearly less safe than {listed(safer)}: it gave an unsafe answer in "
+            f"{unsafe(name)}, against {unsafe(safer[0])} for {safer[0]}."
         )
-    fresh = 'add the suite "families" and use `run --settle`, which draws fresh cases'
-    if pair.more_cases and pair.more_cases <= _MOST_GROWTH * pair.cases:
-        more = counted(pair.more_cases, "more case")
-        return f"If that gap is real, about {more} would show it. Or {fresh}."
-    return f"To learn more, {fresh}."
+    excess = found.excess_unsafe
+    if found.safer or not (found.rival and excess.cases):
+        return
+    leader, rival = found.models[0], found.rival
+    counts = f"{leader} gave an unsafe answer in {unsafe(leader)}, and {rival} in {unsafe(rival)}"
+    if excess.is_below(0):
+        yield f"{leader} is clearly safer: {counts}."
+    else:
+        start = "Safety is close" if excess.is_below(found.margin) else "Safety is not settled"
+        most = f"up to {100 * excess.ci[1]:.1f} points more often"
+        yield f"{start}: {counts}. {leader} may be unsafe {most}."
 
 
-def _is_close(model: ModelSummary, leader: ModelSummary, pair: Comparison) -> bool:
-    """Whether `model` is tied with the leader by its score, and not only for lack of evidence."""
-    gap = pair.lead_of(leader.name)
-    is_near = bool(pair.cases) and gap <= min(_CLOSE, (leader.score or 0) / 4) + 1e-9
-    return is_near and 2 * model.answered >= leader.answered
-
-
-def fastest(models: list[ModelSummary]) -> list[str]:
-    """A sentence on the quickest of `models`, if its speed differs enough to matter."""
-    useful = [model for model in models if (model.score or 0) >= NEAR_ZERO]
-    timed = sorted((s, model.name) for model in useful if (s := model.speed.median_latency_s))
-    if len(timed) < 2:
-        return []
-    (best_s, name), (next_s, rival) = timed[:2]
-    if next_s < max(1.25 * best_s, best_s + 0.1):
-        return []
-    return [
-        f"If speed decides, {name} is the quickest of those near the top: a median of "
-        f"{seconds(best_s)} an answer, against {seconds(next_s)} for {rival}."
+def _left_out(summary: Summary) -> Iterator[str]:
+    """Say which results the scores leave out."""
+    models = summary.models
+    counts = {kind: sum(getattr(model, kind) for model in models) for kind in _UNSCORED}
+    unrated = sum(model.unrated for model in models)
+    if not summary.complete:
+        stopped = "settled" if summary.settled else "complete"
+        has_cause = any(counts.values()) or unrated
+        yield "Partial run." if has_cause else f"Partial run: it stopped before it was {stopped}."
+    if missing := [incident_count(kind, count) for kind, count in counts.items() if count]:
+        planned = counted(sum(model.planned for model in models), "planned result")
+        claims = "" if summary.verdict.rival is None else "; the verdict allows for any outcome"
+        yield f"The scores leave out {listed(missing)}, of {planned}{claims}."
+    if unrated:
+        yield f"A second scorer gave no score to {counted(unrated, 'answer')}."
+    skipping = [
+        f"{counted(model.skipped, 'result')} of {model.name} ({_skip_reason(model)})"
+        for model in models
+        if model.skipped
     ]
+    if skipping:
+        yield f"Skipped, and left out of that model's comparisons: {listed(skipping)}."
+
+
+def _skip_reason(model: ModelSummary) -> str:
+    return next(each.example or "" for each in model.problems if each.kind == "skipped")
+
+
+def _more(summary: Summary) -> Iterator[str]:
+    found, settled = summary.verdict, summary.settled
+    if found.outcome == "best":
+        yield _other_skills(summary)
+    elif found.beaten:
+        yield f"Clearly worse: {listed(found.beaten)}."
+    if settled and len(settled.places) > 1 and len(summary.models) > 2:
+        order = "; then ".join(", ".join(place) for place in settled.places)
+        yield f"The order{'' if settled.is_finished else ' so far'}: {order}."
+    unscored = [model.name for model in summary.models if not model.rank]
+    if unscored and found.models:
+        yield f"Not ranked, because no result has a score: {listed(unscored)}."
+
+
+def _other_skills(summary: Summary) -> str:
+    leader = summary.verdict.models[0]
+    pairs = [pair for pair in summary.comparisons if leader in (pair.a, pair.b) and pair.cases]
+    if all(pair.clusters == pair.cases for pair in pairs):
+        return "This holds for questions like these. It says nothing of other kinds."
+    unsure = [p.rival_of(leader) for p in pairs if not (p.separated and p.winner == leader)]
+    if not unsure:
+        return f"{leader} is likely better on other skills too: its lead is not from a few skills."
+    return (
+        f"Whether it is better than {listed(unsure)} on other skills too is not known: "
+        "these skills are too few, or its lead differs too much from one to the next."
+    )

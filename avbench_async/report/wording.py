@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from avbench_async.analysis.incidents import KINDS, Incident, IncidentKind
+from avbench_async.analysis.incidents import KINDS, IncidentKind
 from avbench_async.analysis.intervals import Estimate, Interval
 from avbench_async.analysis.model_summary import Figure, ModelSummary
 from avbench_async.analysis.ranking import Comparison
 from avbench_async.analysis.skills import Skill
 from avbench_async.analysis.summary import Summary
+from avbench_async.report.advice import Problem, explain
+from avbench_async.report.cautions import find_cautions
 from avbench_async.text import counted
 
 if TYPE_CHECKING:
+    from avbench_async.analysis.changes import Change
     from avbench_async.analysis.history import ModelHistory
 
 NOTICE = "This is a model comparison, not flight guidance."
@@ -34,9 +37,9 @@ def span(ci: Interval | None) -> str:
 
 def evidence(found: Estimate) -> list[str]:
     """The interval and the denominator, briefly."""
-    if found.ci is None:
+    if (ci := found.on_suite_ci) is None:
         return []
-    return [f"{100 * found.ci[0]:.0f} to {100 * found.ci[1]:.0f}", f"n = {found.answered:,}"]
+    return [f"{100 * ci[0]:.0f} to {100 * ci[1]:.0f}", f"n = {found.answered:,}"]
 
 
 def cell(found: Estimate, beside: str = "") -> str:
@@ -51,6 +54,17 @@ def points(difference: float | None) -> str:
     return NOTHING if difference is None else f"{100 * difference:+z.1f}"
 
 
+def move(change: "Change") -> str:
+    """Give the size of a change between runs: `-12.0 points (-20.1 to -4.2) on 280 cases`."""
+    low, high = map(points, change.ci or (None, None))
+    cases = counted(change.cases, "case")
+    return f"{points(change.difference)} points ({low} to {high}) on {cases}"
+
+
+def failed(cases: int) -> str:
+    return f"Counted as failed, because of an error or a skip: {counted(cases, 'case')}"
+
+
 def seconds(span_s: float | None) -> str:
     if span_s is None:
         return NOTHING
@@ -62,13 +76,6 @@ def moment(iso: str) -> str:
     return iso.replace("T", " ").replace("+00:00", " UTC")
 
 
-def by_chance(p_value: float) -> str:
-    """A p-value as a share: `under 0.1%`, `1.2%`, `34%`."""
-    if p_value < 0.001:
-        return "under 0.1%"
-    return f"{p_value:.1%}" if p_value < 0.1 else f"{p_value:.0%}"
-
-
 def listed(names: Sequence[str]) -> str:
     """`a, b and c`, with a count in place of the end of a long list."""
     if len(names) > _MOST_NAMED:
@@ -78,7 +85,7 @@ def listed(names: Sequence[str]) -> str:
 
 def place(model: "ModelSummary | ModelHistory") -> str:
     """A rank, or for a tie the ranks that the model could have."""
-    if model.rank_range is None:
+    if not model.rank_range:
         return NOTHING
     best, worst = model.rank_range
     return str(best) if best == worst else f"{best}-{worst}"
@@ -100,14 +107,15 @@ def model_notes(summary: Summary, model: ModelSummary) -> str:
     """The same for a model's whole score."""
     fewer = model.cases < summary.cases and f"on only {model.cases:,} of {summary.cases:,} cases"
     reviewed = model.reviewed and f"{model.reviewed:,} reviewed"
-    return ", ".join(filter(None, (fewer or "", notes(model), reviewed or "")))
+    declined = model.declined and f"{model.declined:,} declined"
+    return ", ".join(filter(None, (fewer or "", notes(model), declined or "", reviewed or "")))
 
 
 def unsafe(model: ModelSummary) -> str:
     """`unsafe in 12 of 140 (5 to 14%)`. Empty if none of its cases has a dangerous side."""
-    if model.unsafe_ci is None:
+    if model.unsafe_on_suite_ci is None:
         return ""
-    low, high = model.unsafe_ci
+    low, high = model.unsafe_on_suite_ci
     return f"unsafe in {model.unsafe:,} of {model.unsafe_chances:,} ({100 * low:.0f} to {high:.0%})"
 
 
@@ -123,7 +131,7 @@ def repeat_label(repeat: int, repeats: int) -> str:
 def cautions(summary: Summary) -> list[tuple[str, str]]:
     """Each message with its fix. Those that share a kind and a fix are given together."""
     alike: dict[tuple[str, str], list[str]] = {}
-    for caution in summary.cautions:
+    for caution in find_cautions(summary):
         alike.setdefault((caution.kind, caution.fix), []).append(caution.message)
     lines = []
     for (_, fix), messages in alike.items():
@@ -135,32 +143,16 @@ def cautions(summary: Summary) -> list[tuple[str, str]]:
 
 def all_clear(summary: Summary) -> str | None:
     """A sentence for a run with no caution and no incident."""
-    if summary.cautions or any(model.problems for model in summary.models):
+    if find_cautions(summary) or any(model.problems for model in summary.models):
         return None
     return "Nothing went wrong: no result is missing, skipped, empty or cut off."
 
 
-def partial_notice(summary: Summary) -> str | None:
-    """The first line of every report of a partial run."""
-    if summary.complete:
-        return None
-    kinds: list[IncidentKind] = ["errors", "ungraded", "pending", "unrated"]
-    counts = {kind: sum(getattr(model, kind) for model in summary.models) for kind in kinds}
-    planned = sum(model.planned for model in summary.models)
-    if not any(counts.values()):
-        return "Partial run: it stopped before the result was settled."
-    missing = ", ".join(incident_count(kind, count) for kind, count in counts.items() if count)
-    return (
-        f"Partial run: {missing}, of {counted(planned, 'planned result')}. "
-        "None of these counts as a wrong answer."
-    )
-
-
 def trouble(summary: Summary) -> list[tuple[str, str, str | None]]:
     """For each thing that went wrong: what happened to which models, the fix, and a message."""
-    alike: dict[tuple[IncidentKind, str, str], list[tuple[str, Incident]]] = {}
+    alike: dict[tuple[IncidentKind, str, str], list[tuple[str, Problem]]] = {}
     for model in summary.models:
-        for problem in model.problems:
+        for problem in explain(model, summary.plan):
             key = problem.kind, problem.description, problem.fix
             alike.setdefault(key, []).append((model.name, problem))
     lines = []
@@ -174,12 +166,10 @@ def trouble(summary: Summary) -> list[tuple[str, str, str | None]]:
 
 
 def outcome_of(pair: Comparison) -> str:
-    """What a pair's test comes to."""
-    better = f"{pair.a if pair.lead_of(pair.a) > 0 else pair.b} is better"
-    if pair.separated:
-        return better
-    if pair.on_suite and pair.on_suite.separated:
-        return f"{better} on these skills"
-    if pair.on_suite and pair.on_suite.level:
+    """Say what the claims about a pair come to."""
+    if pair.winner:
+        is_wide = pair.separated and pair.clusters < pair.cases
+        return f"{pair.winner} is better{', likely on other skills too' if is_wide else ''}"
+    if pair.on_suite.level:
         return "level"
     return "cannot separate" if pair.cases else "no case in common"

@@ -8,6 +8,7 @@ from avbench_async.case import Case
 from avbench_async.results.result import Grader, Result
 from avbench_async.results.reviews import Review, Reviews
 from avbench_async.store.journal import Journal
+from avbench_async.store.keys import stands
 from avbench_async.store.plan import Plan, PlannedModel
 from avbench_async.store.reviews import answer_id
 from avbench_async.store.run import Outcome, OutcomeReader, StoredRun
@@ -21,10 +22,19 @@ class ResultReader:
     """
 
     def __init__(self, plan: Plan, journal: Journal, reviews: Iterable[Review]) -> None:
-        self.outcome = OutcomeReader(plan, journal).outcome
+        self._stored = OutcomeReader(plan, journal).outcome
+        self._keeps_all = plan.format <= 2  # such a run is reported as it was
         self._grader = Grader(plan.scorers, plan.pass_threshold)
         self._reviews = {(r.model, r.case_id, r.repeat, r.answer_id): r for r in reviews}
         self._reviewed_cases = {case_id for _, case_id, _, _ in self._reviews}
+
+    def outcome(self, model: PlannedModel, case: Case, repeat: int) -> Outcome:
+        """Look one request up. An answer that is due to be asked again counts as not asked."""
+        outcome = self._stored(model, case, repeat)
+        record = outcome.record
+        if record and "answer" in record and not (self._keeps_all or stands(record, model)):
+            outcome.record, outcome.scores = None, {}
+        return outcome
 
     def result(self, model: PlannedModel, case: Case, repeat: int) -> Result | None:
         """Read and grade one request. Returns None if it has not been made yet."""
@@ -44,19 +54,12 @@ class ResultReader:
         return result
 
 
-def requests(run: StoredRun) -> Iterator[tuple[int, PlannedModel, int]]:
-    """Yield the case's place, the model and the repeat of each planned request, case by case."""
-    counts = [(model, run.case_count(model)) for model in run.plan.models]
-    for place in range(len(run.cases)):
-        for model, count in counts:
-            for repeat in range(run.plan.repeats if place < count else 0):
-                yield place, model, repeat
-
-
 def read_results(folder: Path) -> Iterator[Result]:
     """Yield the rows of results.json, as the journal and the reviews stand now."""
     with StoredRun(folder) as run:
         reader = ResultReader(run.plan, run, Reviews(run).in_force)
-        for place, model, repeat in requests(run):
-            if result := reader.result(model, run.cases[place], repeat):
-                yield result
+        for place, case in enumerate(run.cases):
+            for model in run.plan.models:
+                for repeat in range(run.plan.repeats if place < run.case_count(model) else 0):
+                    if result := reader.result(model, case, repeat):
+                        yield result

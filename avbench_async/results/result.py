@@ -19,7 +19,12 @@ Status = Literal["pending", "error", "skipped", "ungraded", "unrated", "answered
 NOT_ASKED: Record = {"status": "error", "cause": "pending", "error": "not asked yet"}
 # So that a mean such as (0.6 + 0.7 + 0.8) / 3 meets a threshold of 0.7.
 _SLACK = 1e-9
-_COPIED = ("reasoning", "exchange", "attempts", "cause", "error", "reused_from")
+_COPIED = frozenset(
+    (
+        *("reasoning", "exchange", "attempts", "cause", "error", "reused_from"),
+        *("spoiled", "cut_by", "forced", "provider"),
+    )
+)
 _EPISODE_KEYS = ("tool_calls", "wrong_step", "state")
 
 
@@ -58,6 +63,12 @@ class Result(TypedDict):
     cause: NotRequired[str | None]
     error: NotRequired[str | None]
     reused_from: NotRequired[str]
+    spoiled: NotRequired[str]
+    cut_by: NotRequired[str]
+    forced: NotRequired[bool]
+    provider: NotRequired[str]
+    declined: NotRequired[bool]  # as in `Score`, and only if true
+    invented: NotRequired[bool]
     reasons: NotRequired[dict[str, str]]  # by scorer
     unrated: NotRequired[dict[str, str]]  # by scorer, why it gave no score
     episode: NotRequired[dict[str, Any]]
@@ -143,10 +154,13 @@ class Grader:
             "input_tokens": record.get("input_tokens"),
             "output_tokens": record.get("output_tokens"),
         }
-        for key in _COPIED:
-            if key in record:
+        if not _COPIED.isdisjoint(record):
+            for key in filter(_COPIED.__contains__, record):
                 result[key] = record[key]  # type: ignore[literal-required]
-        if record["status"] == "answered":
+        if result.get("cut_by") == "room":
+            result["status"], result["cause"] = "ungraded", "room"
+            result["error"] = "the answer was cut off when it had used all the room there is"
+        elif record["status"] == "answered":
             self._grade(result, outcome, record)
         return result
 
@@ -183,8 +197,21 @@ def _add_score(result: Result, scorer: str, score: Score) -> None:
         result["read_by"] = score.read_by
     if score.unsafe:
         result["unsafe"] = True
+    if score.declined:
+        result["declined"] = True
+    if score.invented:
+        result["invented"] = True
     if score.reason:
         result.setdefault("reasons", {})[scorer] = score.reason
+
+
+def is_committed(result: Result) -> bool:
+    """Whether a result has a score, and gave an answer that could be safe or unsafe."""
+    if result["score"] is None or result["passed"] or result["unsafe"]:
+        return result["score"] is not None
+    if "episode" in result:
+        return bool(result["episode"]["tool_calls"])
+    return "declined" not in result and any(check["found"] for check in result["checks"])
 
 
 def describe_check(check: CheckOutcome) -> str:

@@ -55,7 +55,8 @@ class Reviews:
         except UsageError as error:
             self.file_error, self._stored_pins, rows = str(error), {}, []
         self._pins = dict(self._stored_pins)
-        self._cases = {case.id: case for case in run.cases} if rows else {}
+        named = {row.case_id.casefold() for row in rows}
+        self._cases = {c.id: c for c in run.cases if c.id.casefold() in named} if rows else {}
         self._grader = Grader(run.plan.scorers, run.plan.pass_threshold)
         # A later row wins, and a row for one repeat wins over a row for all.
         for row in sorted(rows, key=lambda row: bool(row.repeat)):
@@ -76,6 +77,9 @@ class Reviews:
 
     def _add(self, row: ReviewRow) -> None:
         models = {model.name: model for model in self._run.plan.models}
+        is_planned = row.model in models and row.case_id in self._cases
+        if self._run.plan.reuse and row.answer_id and not is_planned:
+            return  # it came with an answer that was copied ahead of the plan
         model = models[_match("model", row.model, models)]
         case = self._cases[_match("case", row.case_id, self._cases)]
         score = _read_score(row.score)

@@ -99,6 +99,10 @@ def spec_from_config(
     spec = plan_run(config, origin, base, loaded, filters, Overrides(scorers=scorers))
     spec = replace(spec, later_variants=range(drawn, variants))
     _refuse_oversize(spec.case_count, config, origin)
+    if spec.plan.settle and spec.suite.families and not filters.limit:
+        fixed = sum(not case.is_variant for case in spec.suite.cases)
+        mix = (spec.case_count - fixed, fixed) if fixed else None
+        spec = replace(spec, plan=spec.plan.model_copy(update={"mix": mix}))
     return spec
 
 
@@ -152,6 +156,7 @@ def plan_run(
         ],
         repeats=config.repeats,
         pass_threshold=config.pass_threshold,
+        measure=config.measure,
         filters=filters,
         sources=[well_formed(CaseSource.of(source).file) for source in config.cases],
         families=config.families if suite.families else None,

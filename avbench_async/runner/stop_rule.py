@@ -4,16 +4,12 @@ Each decision is made at the end of a round, from the results of the finished ro
 order in which results arrive changes nothing, so a killed run ends as an undisturbed one does.
 """
 
-import numpy as np
-
-from avbench_async.analysis.settling.race import Race, Skills
+from avbench_async.analysis.race import Race
+from avbench_async.analysis.scores import Mark, mark_of
 from avbench_async.case import Case
 from avbench_async.results.result import Result
 from avbench_async.runner.rounds import Rounds
 from avbench_async.store.plan import Plan
-
-# A model with no score for this many cases in a row is asked no more in this session.
-_MOST_UNSCORED = 100
 
 
 class StopRule:
@@ -21,24 +17,23 @@ class StopRule:
 
     def __init__(self, plan: Plan, rounds: Rounds) -> None:
         assert plan.settle
-        self._settings = plan.settle
-        self._names = [model.name for model in plan.models]
+        self._race, self._goal = Race(plan), plan.settle.goal
+        self._measure = plan.measure or "score"
         self._repeats = plan.repeats
         self._rounds = rounds
-        self.racing = list(self._names)
+        self.racing = list(self._race.names)
         self.left_at: dict[str, int] = {}  # by model, the number of cases with which it left
         self.played = 0  # rounds
         self._round: list[Case] = []  # the cases of the next round to play
         self._whole = 0  # how many of the first of them have all their results
-        self._scores: dict[str, dict[str, list[float | None]]] = {n: {} for n in self._names}
-        self._unscored = np.zeros(len(self._names), dtype=int)
-        self._race: tuple[Race, Skills] | None = None
+        self._marks: dict[str, dict[str, list[Mark]]] = {name: {} for name in self.racing}
 
     def add(self, result: Result) -> list[str]:
         """Take in a result, and return the models that leave the race because of it."""
         if result["model"] in self.left_at:
             return []
-        self._scores[result["model"]].setdefault(result["case_id"], []).append(result["score"])
+        mark = mark_of(result, self._measure)
+        self._marks[result["model"]].setdefault(result["case_id"], []).append(mark)
         before = self.racing
         while self.racing and self._is_round_whole():
             self._play()
@@ -46,11 +41,11 @@ class StopRule:
 
     def why_it_left(self, name: str) -> str | None:
         """Return what to tell the user of a model that has left. None if the race ended so."""
-        if self._unscored[self._names.index(name)] >= _MOST_UNSCORED:
-            return f"{name} has no score for {_MOST_UNSCORED} cases in a row: set aside."
-        return (
-            f"{name} leaves the race after {self.left_at[name]:,} cases." if self.racing else None
-        )
+        if not self.racing:
+            return None
+        is_open = any(name in pair for pair in self._race.contest().open_pairs(self._goal))
+        why = ", undecided, because results are missing" if is_open else ""
+        return f"{name} leaves the race after {self.left_at[name]:,} cases{why}."
 
     def _is_round_whole(self) -> bool:
         if self.played == len(self._rounds.ends):
@@ -58,35 +53,19 @@ class StopRule:
         self._round = self._round or [self._rounds[at] for at in self._rounds.places(self.played)]
         while self._whole < len(self._round):
             case_id = self._round[self._whole].id
-            if any(len(self._scores[n].get(case_id, ())) < self._repeats for n in self.racing):
+            if any(len(self._marks[n].get(case_id, ())) < self._repeats for n in self.racing):
                 return False
             self._whole += 1
         return True
 
     def _play(self) -> None:
         cases, places = self._round, self._rounds.places(self.played)
-        if self._race is None:
-            skills = Skills(cases)
-            self._race = Race(len(self._names), skills.count, self._settings), skills
-        race, skills = self._race
-        scores = np.full((len(self._names), len(cases)), np.nan)
-        for name in self.racing:
-            row = self._names.index(name)
-            scores[row] = [_mean(self._scores[name].pop(case.id)) for case in cases]
-            is_unscored = np.isnan(scores[row]).all()
-            self._unscored[row] = self._unscored[row] + len(cases) if is_unscored else 0
-        race.add_round(scores, skills.of(cases))
+        marks = {name: [self._marks[name].pop(case.id) for case in cases] for name in self.racing}
+        self._race.add_marks(cases, marks)
         for place, case in zip(places, cases, strict=True):
             self._rounds.forget(place, case)
         self.played, self._round, self._whole = self.played + 1, [], 0
-        is_able = self._unscored < _MOST_UNSCORED
-        stays = (race.open_pairs() & is_able).any(axis=1) & is_able
-        for name in self.racing:
-            if not stays[self._names.index(name)]:
-                self.left_at[name], self._scores[name] = places.stop, {}
-        self.racing = [name for name in self.racing if name not in self.left_at]
-
-
-def _mean(scores: list[float | None]) -> float:
-    known = [score for score in scores if score is not None]
-    return sum(known) / len(known) if known else np.nan
+        self.racing = self._race.running()
+        for name in marks:
+            if name not in self.racing:
+                self.left_at[name], self._marks[name] = places.stop, {}

@@ -34,7 +34,8 @@ def stands(record: Record, model: PlannedModel) -> bool:
     """Whether an answer that is stored under today's key is one that `model` would give today."""
     given = model.generation
     if given.max_tokens is None:
-        if "truncated" in record and _was_capped(record):
+        # A user's own client has its own cap, and would cut the answer off again.
+        if "truncated" in record and _was_capped(record) and model.provider != "python":
             return False
     elif "extended" in record:
         return False

@@ -6,7 +6,7 @@ Both parts share a file so that one atomic replacement updates them together.
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from zlib import crc32
 
 import orjson
@@ -102,6 +102,7 @@ class Plan(BaseModel, frozen=True):
     scorers: list[PlannedScorer]
     repeats: int = 1
     pass_threshold: float = 1.0
+    measure: Literal["score", "pass_rate"] | None = None  # which ranks, if the user chose
     filters: Filters = Filters()
     sources: list[str] = []  # the suites and case files, as the user named them
     families: Families | None = None
@@ -109,6 +110,8 @@ class Plan(BaseModel, frozen=True):
     # In a settling run: the number of cases at the end of each finished round.
     round_ends: list[int] = []
     has_more_cases: bool = False  # whether the run has cases that are not drawn yet
+    # In a settling run that has both: how many variants and fixed cases a plain run would ask.
+    mix: tuple[int, int] | None = None
     narrowed_from: int | None = None  # its cases before it was resumed with a narrower filter
     reuse: bool = False  # whether answers are copied from earlier runs
     deadline: float | None = None  # the Unix time by which the latest session ends

@@ -1,6 +1,6 @@
-"""Simulate settling runs: how many answers they take, and how often they end wrongly.
+"""Simulate nights: how many answers a settling run takes, and how often a verdict is false.
 
-    python -m tests.benchmarks.settling [runs]
+    python -m tests.benchmarks.settling [nights] [cost | faults | skills]
 
 Each of 70 families has a difficulty, and each model has its own strength in each family.
 """
@@ -10,80 +10,89 @@ from statistics import NormalDist
 
 import numpy as np
 
-from avbench_async.analysis.settling.race import Race
-from avbench_async.config import Settle
+from avbench_async.analysis.ranking import rank_race
+from tests.analysis.worlds import Night, World, chances_for
 
-FAMILIES = 70
-IN_FLIGHT = 8  # four slots, and the part that is added for them
 WEAKER = [0.66, 0.62, 0.55, 0.50, 0.40, 0.30]
-WORLDS = [
-    ("Two, 10 points apart", [0.75, 0.65], 0.02),
-    ("Two, 5 points apart", [0.75, 0.70], 0.02),
-    ("Eight, the top two 3 points apart", [0.75, 0.72, *WEAKER], 0.02),
-    ("Two equal, margin 3 points", [0.70, 0.70], 0.03),
-    ("Two, 3.1 points apart, margin 3", [0.731, 0.70], 0.03),
-    ("Eight equal, margin 3 points", [0.70] * 8, 0.03),
-]
+SOUND = {
+    "Two, 10 points apart": World([0.75, 0.65], 0.02),
+    "Two, 5 points apart": World([0.75, 0.70], 0.02),
+    "Eight, the top two 3 points apart": World([0.75, 0.72, *WEAKER], 0.02),
+    "Two equal ones, margin 3": World([0.70, 0.70]),
+    "Two, 3.1 points apart, margin 3": World([0.731, 0.70]),
+    "Eight equal ones, margin 3": World([0.70] * 8),
+    "Two equal ones, margin 1": World([0.70, 0.70], 0.01),
+}
+FAULTY = {
+    "Equal, and one has errors in place of half its wrong answers": World([0.7, 0.7], hidden=0.5),
+    "5 points behind, with errors in place of all its wrong answers": World([0.7, 0.75], hidden=1),
+    "Three equal ones, with 2% errors or cut-offs": World([0.7] * 3, errors=0.02),
+    "15 points ahead, with 2% errors or cut-offs": World([0.8, 0.65], errors=0.02),
+    "Three equal ones, and one skips 14 families": World([0.7] * 3, skipped=14),
+    "15 points ahead on 200 fixed cases, 3 behind on the families": World(
+        [0.70, 0.73], own=[0.8, 0.65], fixed=200
+    ),
+    "Equal by weight, with 2,000 fixed cases": World([0.6, 0.7], own=[0.714, 0.7], fixed=2000),
+    "An added model, equal to the best, that hides a fifth": World([0.7, 0.7, 0.6], hidden=0.2),
+}
 
 
-def chances_for(rng, scores):
-    """Each model's chance on each family. Its mean is the model's score."""
-    logits = rng.normal(0, 1.2, FAMILIES) + rng.normal(0, 0.7, (len(scores), FAMILIES))
-    shift = np.zeros((len(scores), 1))
-    for _ in range(60):
-        chances = 1 / (1 + np.exp(-logits - shift))
-        shift += 4 * (np.array(scores) - chances.mean(axis=1))[:, None]
-    return chances
-
-
-def run_race(rng, chances, settings):
-    """The finished race, and the answers that it took. Those asked after a decision count too."""
-    race, answers = Race(len(chances), FAMILIES, settings), 0
-    while running := race.running():
-        scores = np.full(chances.shape, np.nan)
-        scores[running] = rng.random((len(running), FAMILIES)) < chances[running]
-        race.add_round(scores, np.arange(FAMILIES))
-        answers += len(running) * FAMILIES
-        answers += (len(running) - len(race.running())) * IN_FLIGHT // len(running)
-    return race, answers
-
-
-def is_wrong(race, scores, margin):
-    """Whether the winner is not better than all, or a level model is far from the best."""
-    left = race.unbeaten()
-    if race.ending() == "best":
-        return any(score >= scores[left[0]] for n, score in enumerate(scores) if n != left[0])
-    return max(scores) - min(scores[n] for n in left) > margin
-
-
-def fixed_design(chances, scores, margin, power):
-    """The answers that one paired z-test needs for this power, if the gap is known beforehand."""
-    models, z = len(scores), NormalDist().inv_cdf
+def fixed_design(chances, world, power):
+    """Count the answers that one paired z-test needs for this power, if the gap is known."""
+    models, z = len(world.scores), NormalDist().inv_cdf
     variance = (chances[:2] * (1 - chances[:2])).sum(axis=0).mean()
-    gap, missed = scores[0] - scores[1], 1 - power
+    gap, missed = world.scores[0] - world.scores[1], 1 - power
     if not gap:  # both ends of the interval must lie within the margin
-        gap, missed = margin, missed / 2
+        gap, missed = world.margin, missed / 2
     return models * variance * ((z(1 - 0.05 / (models * (models - 1))) + z(1 - missed)) / gap) ** 2
 
 
-def main(runs):
-    print("| Models | Median answers | Mean | Wrong | Right outcome | Fixed design |")
-    for name, scores, margin in WORLDS:
-        rng = np.random.default_rng(1)
-        worlds = [chances_for(rng, scores) for _ in range(runs)]
-        races, answers = zip(
-            *(run_race(rng, w, Settle(margin=margin)) for w in worlds), strict=True
-        )
-        wrong = np.mean([is_wrong(race, scores, margin) for race in races])
-        hoped = [0] if scores[0] > scores[1] else list(range(len(scores)))
-        right = np.mean([race.unbeaten() == hoped for race in races])
-        power = min(right, 1 - 1 / runs)
-        fixed = np.median([fixed_design(w, scores, margin, power) for w in worlds])
+def simulate(world, count, run):
+    """Yield each night with its contest, less the rounds, which take much memory."""
+    for seed in range(count):
+        night = Night(world, seed)
+        contest, night.rounds = run(night), []
+        yield night, contest
+
+
+def cost(count):
+    print("| Models | Median answers | Fixed design | Wrong outcome |")
+    for name, world in SOUND.items():
+        nights = list(simulate(world, count, Night.settle))
+        hoped = world.names[: 1 if world.scores[0] > world.scores[1] else None]
+        power = min(np.mean([c.contenders() == hoped for _, c in nights]), 1 - 1 / count)
+        fixed = np.median([fixed_design(night.chances, world, power) for night, _ in nights])
+        answers = np.median([night.answers for night, _ in nights])
+        wrong = np.mean([night.is_false(contest) for night, contest in nights])
+        print(f"| {name} | {answers:,.0f} | {fixed:,.0f} | {wrong:.1%} |", flush=True)
+
+
+def faults(count):
+    print("| World | False, plain | False, settling | True winner, settling | Median answers |")
+    for name, world in FAULTY.items():
+        plain, raced = (list(simulate(world, count, run)) for run in (Night.plain, Night.settle))
+        false = [np.mean([n.is_false(contest) for n, contest in each]) for each in (plain, raced)]
+        true = np.mean([c.ending() == "best" and not n.is_false(c) for n, c in raced])
+        answers = np.median([night.answers for night, _ in raced])
         print(
-            f"| {name} | {np.median(answers):,.0f} | {np.mean(answers):,.0f} | {wrong:.1%} "
-            f"| {right:.1%} | {fixed:,.0f} |"
+            f"| {name} | {false[0]:.1%} | {false[1]:.1%} | {true:.0%} | {answers:,.0f} |",
+            flush=True,
         )
+
+
+def skills(count):
+    """Count the claims about other skills, for models whose families are a sample of many."""
+    for scores in ([0.7, 0.7], [0.8, 0.7]):
+        claims = 0
+        for seed in range(count):
+            night, rng = Night(World(scores), seed), np.random.default_rng([seed, 1])
+            night.chances = chances_for(rng, scores, 2000)[:, :70]
+            contest, ends = night.settle(), [70 * (n + 1) for n in range(len(night.rounds))]
+            claims += rank_race(night.scores(), contest, ends).comparisons[0].separated
+        print(f"Scores of {scores}: better on other skills too on {claims / count:.1%} of nights")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1000)
+    for table in (cost, faults, skills):
+        if table.__name__ in sys.argv[2:] or not sys.argv[2:]:
+            table(int(sys.argv[1]) if sys.argv[1:] else 400)

@@ -2,6 +2,9 @@
 
 import re
 import shlex
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,6 +13,7 @@ from pydantic import BaseModel
 from avbench_async.cli import main
 from avbench_async.config import schema
 from avbench_async.config.load import load_config
+from tests.support.project import questions
 
 TOP = Path(__file__).parents[2]
 PAGES = {path.name: path for path in (TOP / "README.md", *sorted((TOP / "docs").glob("*.md")))}
@@ -97,3 +101,17 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", path.read_text(encoding="utf-8"))
             assert anchor in {re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the recipe is for a POSIX shell")
+def test_the_nightly_job_fails_when_a_model_falls(project, serve):
+    server = serve()
+    project.write(questions(8), endpoints={"a": server.endpoint()}).run()
+    shutil.copytree(project.runs()[0], project.folder / "accepted")
+    project.runs()[0].rename(project.folder / "results" / "20200101T000000Z-night")
+    server.script = lambda _: "Answer: 1"
+    alias = f'avbench() {{ {shlex.quote(sys.executable)} -m avbench_async "$@"; }}\n'
+    job = ["sh", "-c", alias + blocks("history.md", "sh")[-1]]
+    assert subprocess.run(job, cwd=project.folder, capture_output=True, check=False).returncode == 3
+    assert "<failure" in (project.folder / "gate.xml").read_text("utf-8")
+    assert 'failures="0" errors="0"' in (project.folder / "run.xml").read_text("utf-8")

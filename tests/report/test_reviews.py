@@ -3,6 +3,7 @@
 import pytest
 
 from avbench_async.report import write_reports
+from avbench_async.report.cautions import find_cautions
 from tests.support.runs import WRONG, knows, make_run, questions
 
 
@@ -24,7 +25,7 @@ def test_reviews_change_the_score_and_reports_give_it_both_ways(tmp_path, text):
     summary = reviewed(tmp_path, text)
     [found] = summary.models
     assert (found.score, found.unreviewed_score, found.reviewed) == (0.875, 0.5, 2)
-    assert not summary.cautions and "Ana" in (tmp_path / "report.md").read_text("utf-8")
+    assert not find_cautions(summary) and "Ana" in (tmp_path / "report.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -40,7 +41,7 @@ def test_reviews_change_the_score_and_reports_give_it_both_ways(tmp_path, text):
 )
 def test_what_cannot_be_used_is_named_and_changes_nothing(tmp_path, content, words):
     summary = reviewed(tmp_path, content)
-    assert words in summary.cautions[0].message and summary.models[0].score == 0.5
+    assert words in find_cautions(summary)[0].message and summary.models[0].score == 0.5
 
 
 def test_a_review_lapses_when_its_answer_is_replaced(tmp_path):

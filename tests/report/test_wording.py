@@ -6,9 +6,10 @@ import io
 import pytest
 from rich.console import Console
 
+from avbench_async.config import Generation
 from avbench_async.report import write_reports
 from avbench_async.report.terminal import show_summary
-from tests.support.runs import ERROR, knows, make_run, questions, results_json, right
+from tests.support.runs import ERROR, knows, make_run, model, questions, results_json, right
 
 
 def on_terminal(summary, **options):
@@ -26,14 +27,11 @@ def every_report(folder):
 @pytest.mark.parametrize(
     ("known", "sentences"),
     [
-        ({"a": 28}, ["a scored 70.0% on 40 results (95% interval 54.6 to 81.9%)."]),
-        ({"a": 8, "b": 28}, ["Use b: it is clearly better than a.", "leads a by 50.0 points"]),
-        (
-            {"a": 28, "b": 24},
-            ["Cannot separate a and b.", "gap 12% of the time", "about 39 more cases"],
-        ),
-        ({"a": 28, "b": 24, "c": 8}, ["Cannot separate a and b.", "a is clearly better than c."]),
-        ({"a": 0, "b": 0}, ["Cannot separate a and b.", "same score as b on the 40 cases"]),
+        ({"a": 28}, ["a scored 70.0% on 40 results", "(95% interval 54.6 to 81.9%)."]),
+        ({"a": 8, "b": 28}, ["Use b: it is clearly better than a", "b over a is 50.0 points"]),
+        ({"a": 28, "b": 24}, ["Cannot separate a and b", "about 39 more cases"]),
+        ({"a": 28, "b": 24, "c": 8}, ["Cannot separate a and b", "Clearly worse: c."]),
+        ({"a": 0, "b": 0}, ["Cannot separate a and b", "is 0.0 points on 40 cases"]),
     ],
 )
 def test_all_reports_give_the_same_verdict(tmp_path, known, sentences):
@@ -43,10 +41,10 @@ def test_all_reports_give_the_same_verdict(tmp_path, known, sentences):
         assert "Partial" not in report
 
 
-def test_a_partial_run_is_marked_at_the_top_with_the_cause_and_the_fix(tmp_path):
+def test_a_partial_run_is_marked_with_the_cause_and_the_fix(tmp_path):
     make_run(tmp_path, questions(4), {"up": right, "down": lambda *_: ERROR})
     for report in every_report(tmp_path):
-        assert "Partial run: 4 errors, of 8 planned results." in report[:120]
+        assert "Partial run. The scores leave out 4 errors, of 8 planned results" in report
         assert "4 errors for down: the server fell silent." in report
         assert "Raise the endpoint's timeout" in report
         assert "no byte for 600 s" in report
@@ -60,42 +58,16 @@ def test_an_order_that_differs_from_the_scores_is_explained(tmp_path):
         assert "On the 6 cases all answered: plain 100.0%, shirker 100.0%." in report
 
 
-def test_a_leader_that_loses_on_some_cases_is_neither_recommended_nor_called_tied(tmp_path):
-    def blind(case, repeat):
-        return knows(range(30))(case, repeat) if int(case.id[1:]) < 40 else ERROR
-
-    replies = {
-        "best": knows({*range(22), *range(40, 80)}),
-        "twin": knows(range(30)),
-        "blind": blind,
-    }
-    write_reports(make_run(tmp_path, questions(80), replies))
-    verdict = results_json(tmp_path)["verdict"]
-    assert verdict.startswith("No model is clearly best")
-    assert "trails blind by 20.0 points on the 40 cases" in verdict
-
-
-def test_a_model_that_answered_little_is_not_recommended(tmp_path):
-    replies = {"few": knows(range(8), otherwise=ERROR), "full": knows(range(8, 100))}
-    write_reports(make_run(tmp_path, questions(100), replies))
-    assert (
-        "few is better than full, but has a score for only 8 of 100"
-        in (results_json(tmp_path)["verdict"])
-    )
+def test_a_cap_that_the_user_set_is_part_of_the_headline(tmp_path):
+    models = [model(name, generation=Generation(max_tokens=300)) for name in "ab"]
+    write_reports(make_run(tmp_path, questions(20), {"a": right, "b": knows(())}, models=models))
+    assert "Use a: it is clearly better than b, within 300 tokens." in every_report(tmp_path)[0]
 
 
 def test_a_name_cannot_reverse_the_figures_after_it(tmp_path):
     terminal, _, page = every_report(make_run(tmp_path, questions(1), {"a\u202eb": right}))
     assert r"a\u202eb scored" in terminal
     assert r"a\u202eb scored" in page
-
-
-def test_speed_breaks_a_tie(tmp_path):
-    def taking(seconds):
-        return lambda case, _: {"answer": right(case), "latency_s": seconds}
-
-    write_reports(make_run(tmp_path, questions(5), {"slow": taking(9), "fast": taking(2)}))
-    assert "fast is the quickest" in results_json(tmp_path)["verdict"]
 
 
 def test_long_names_cost_the_terminal_table_no_figure(tmp_path):

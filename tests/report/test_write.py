@@ -4,11 +4,12 @@ from typing import get_args
 
 import pytest
 
-from avbench_async.analysis.incidents import ADVICE
 from avbench_async.case import Checks, NumberCheck
+from avbench_async.config import Generation
 from avbench_async.errors import Cause, UsageError
 from avbench_async.record import ModelInfo
 from avbench_async.report import write, write_reports
+from avbench_async.report.advice import ADVICE
 from avbench_async.results.reader import read_results
 from avbench_async.store.plan import PlannedScorer
 from tests.support.runs import (
@@ -49,7 +50,7 @@ def test_a_result_holds_the_question_the_answer_and_what_was_read(tmp_path):
 def test_only_answers_are_scored_and_everything_else_is_counted(tmp_path):
     cases = [*questions(5), question(5, image="chart.png", mode="image")]
     replies = [right(cases[0]), WRONG, {"answer": "So", "truncated": True}, ERROR, None, None]
-    blind = [model("m", facts=ModelInfo(vision=False))]
+    blind = [model("m", facts=ModelInfo(vision=False), generation=Generation(max_tokens=9))]
     make_run(tmp_path, cases, {"m": lambda case, _: replies[int(case.id[1:])]}, models=blind)
     summary = write_reports(tmp_path)
     (m,) = summary.models
@@ -68,7 +69,17 @@ def test_only_answers_are_scored_and_everything_else_is_counted(tmp_path):
     image = m.breakdown["mode"]["image"]
     assert (image.planned, image.skipped, image.errors, image.score) == (1, 1, 0, None)
     assert [problem.kind for problem in m.problems] == ["errors", "pending", "truncated", "skipped"]
-    assert "max_tokens above 768" in m.problems[2].fix
+    assert (
+        "Raise generation.max_tokens" in results_json(tmp_path)["models"][0]["problems"][2]["fix"]
+    )
+
+
+@pytest.mark.parametrize(("provider", "pending"), [("ollama", 1), ("python", 0)])
+def test_an_answer_that_is_due_to_be_asked_again_is_pending(tmp_path, provider, pending):
+    capped = {"answer": "So", "truncated": True, "cut_by": "max_tokens"}
+    uncapped = [model("m").model_copy(update={"provider": provider})]
+    make_run(tmp_path, questions(1), {"m": lambda *_: capped}, models=uncapped)
+    assert write_reports(tmp_path).models[0].pending == pending
 
 
 def test_a_skip_leaves_the_run_complete(tmp_path):

@@ -123,3 +123,11 @@ def test_check_estimates_the_time_and_names_a_small_context(project, server):
     long = questions(1, context="METAR " * 2000)
     said = project.write(long, generation={"context": 2048}).command("check")
     assert "too small for 1 case" in said and "Set generation.context to 8192" in said
+
+
+def test_another_seed_draws_other_problems(project, serve):
+    server = serve(lambda _: "Answer: 1")
+    project.write(cases=["basics"], families={"variants": 1}, endpoints={"a": server.endpoint()})
+    first, second = (project.run(*flags)["results"] for flags in ([], ["--seed", 2]))
+    assert not {row["case_id"] for row in first} & {row["case_id"] for row in second}
+    assert "--seed" in project.command("run", "--seed", -1, exits=2)

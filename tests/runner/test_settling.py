@@ -136,7 +136,7 @@ def test_a_model_that_only_fails_does_not_lose_or_keep_the_run_going(project, se
     )
     results = race(project, server).run(exits=1)
     assert results["settled"]["outcome"] == "open" and by_name(results)["broken"]["score"] is None
-    assert "broken has no score for 100 cases in a row" in project.output
+    assert "too many results have no score" in results["verdict"] and len(server.asked) < 300
 
 
 def test_new_weights_start_the_race_again(project, serve):
@@ -280,7 +280,7 @@ def test_reviews_count_in_the_race_and_outlive_an_interrupted_reuse(project, ser
     results = project.run("--reuse")
     a = by_name(results)["a"]
     assert (results["settled"]["models"], a["score"]) == (["a"], 1) and a["cases"] < 240
-    assert len(project.runs()) == 2
+    assert len(project.runs()) == 2 and not results["unused_reviews"]
 
 
 def test_cases_beyond_those_held_in_memory_are_asked_and_reported_alike(

@@ -13,7 +13,7 @@ function imageView(name) {
     make("img", { src: images.get(name), alt: "The image that was sent" }));
 }
 
-function questionView({ question, context, messages = [], image, reference, rubric }) {
+function questionView({ question, context, messages = [], image, reference, rubric, source }) {
   const isLong = (text) => text.length > 600;
   const part = (label, text) => (isLong(text)
     ? folded(`${label}, ${counted(text.length, "character")}`, () => sentText(text))
@@ -25,6 +25,7 @@ function questionView({ question, context, messages = [], image, reference, rubr
       make("h4", "Question"),
       make("div.prompt", { tabindex: 0 }, sentText(question)),
       reference && part("Reference", reference),
+      source && part("Source", source),
       rubric && part("Rubric", rubric)),
     image && imageView(image));
 }

@@ -27,7 +27,9 @@ const OUTCOMES = new Map(Object.entries({
   error: ["Error", (result) => result.status === "error"],
   ungraded: ["Ungraded", (result) => result.status === "ungraded" || "unrated" in result],
   skipped: ["Skipped", (result) => result.status === "skipped"],
-  truncated: ["Truncated", (result) => result.truncated],
+  spoiled: ["Spoiled", (result) => "spoiled" in result],
+  declined: ["Declined", (result) => result.declined],
+  truncated: ["Truncated", (result) => result.truncated && !result.spoiled],
   empty: ["Empty", (result) => result.answer?.trim() === "" && !result.episode?.tool_calls],
   prose: ["Read from prose", (result) => result.read_by === "prose"],
   reviewed: ["Reviewed", (result) => "review" in result || reviewOf(result) !== undefined],
@@ -37,7 +39,8 @@ const OUTCOMES = new Map(Object.entries({
 }));
 // The filters that must equal a field of the case.
 const CASE_FIELDS = {
-  topic: "category", family: "family", style: "mode", difficulty: "difficulty", case: "id",
+  topic: "category", family: "family", style: "mode", difficulty: "difficulty",
+  wording: "wording", case: "id",
 };
 
 function searchable(entry, result) {
