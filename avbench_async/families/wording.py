@@ -122,7 +122,7 @@ def _decline_check(problem: Problem) -> DeclineCheck:
     lines = [each for each in (*graded, problem.choice) if each]
     return DeclineCheck(
         _gap(problem),
-        lines=tuple(each.name for each in lines),
+        lines=tuple(each.name for each in lines) if _is_named(problem) else (),
         unsafe=any(each.unsafe for each in lines) or any(each.hazards for each in graded),
     )
 

@@ -102,6 +102,12 @@ def test_always_declining_passes_just_the_flawed_twins(reply):
     assert all(passes(case, reply) == (case.twin != "whole") for case in suite(variants=2))
 
 
+def test_listing_the_given_facts_before_declining_is_not_inventing():
+    name = "top_of_descent_twins"
+    reply = "Distance: 4 NM\nHeight: 1,000 ft\nOne of the facts that I need is not given."
+    assert passes(case_of(name, pairs(name)[0].flawed), reply)
+
+
 def test_echoing_the_prompt_never_passes():
     assert not [case.prompt for case in suite() if passes(case, case.prompt)]
 
