@@ -33,10 +33,10 @@ class ChanceTally:
         if not (checks.choice or checks.fields or checks.terms):
             return
         turns = min(self._repeats, len(case.choices)) if case.rotate else 1
+        marks = len(checks.numbers) + len(checks.terms) + len(checks.fields) + bool(checks.choice)
+        share = 1 / marks / turns
         for turn in range(turns):
-            lines = _lines(case.at_repeat(turn))
-            share = 1 / (len(lines) + len(checks.numbers)) / turns
-            for line, key, chance in lines:
+            for line, key, chance in _lines(case.at_repeat(turn)):
                 self._guessed[kind] += share * chance
                 if (kind, line) in self._luck or len(self._counts) < _MOST_KEYS:
                     self._luck[kind, line] += share * chance
@@ -61,12 +61,12 @@ class ChanceTally:
 
 
 def _lines(case: Case) -> list[tuple[Hashable, Hashable, float]]:
-    """List each answer line that is no number, with its key and a random option's chance."""
+    """List each answer line that needs no number, with its key and a random option's chance."""
     checks = case.checks
     lines: list[tuple[Hashable, Hashable, float]] = [(n, t, 0) for n, t in enumerate(checks.terms)]
-    if choice := checks.choice:
+    if (choice := checks.choice) and not choice.needs_numbers:
         lines.append((choice.options, choice.answer, 1 / len(choice.options)))
-    for field in checks.fields:
+    for field in (field for field in checks.fields if not field.needs_numbers):
         options = field.options if field.kind == "choice" else None
         lines.append(((field.name, options), field.answer, 1 / len(options) if options else 0))
     return lines

@@ -96,13 +96,14 @@ def _certainty(summary: Summary, models: dict[str, ModelSummary]) -> Iterator[st
         yield f"{leader} and {rival} have too few results in common to compare."
     elif lead.best - lead.worst > lead.noise or not pair.cases:
         yield (
-            f"On these skills, the lead of {leader} over {rival} is between {low:z.1f} and "
+            f"On these skills, the lead of {leader} over {rival} lies between {low:z.1f} and "
             f"{high:z.1f} {points}, going by {cases}."
         )
     else:
+        verb, ends = ("leads", (low, high)) if gap >= 0 else ("trails", (-high, -low))
         yield (
-            f"On these skills, the lead of {leader} over {rival} is {gap:z.1f} {points} on {cases} "
-            f"(95% interval {low:z.1f} to {high:z.1f})."
+            f"On these skills, {leader} {verb} {rival} by {abs(gap):.1f} {points} on {cases} "
+            f"(95% interval {ends[0]:z.1f} to {ends[1]:z.1f})."
         )
     if found.doubt == "pass_rate":
         ours, theirs = (percent(models[name].pass_rate) for name in (leader, found.passing_more[0]))

@@ -1,5 +1,7 @@
 """Which model is recommended, from stored runs."""
 
+from dataclasses import replace
+
 import pytest
 
 from avbench_async.analysis.summary import summarise_run
@@ -180,6 +182,8 @@ def test_other_skills_are_tested_only_at_looks_that_were_fixed_beforehand(judge)
         (lambda n: Checks(numbers=(NumberCheck(n),)), 0),
         (lambda n: Checks(choice=ChoiceCheck((f"a{n}", "b", "c", "d"), "b")), 0.25),
         (lambda n: Checks(choice=ChoiceCheck(("GO", "STOP"), "STOP" if n % 4 else "GO")), 0.75),
+        (lambda n: replace(LEAST, choice=ChoiceCheck(("GO", "STOP"), "GO")), 0.5),
+        (lambda n: replace(LEAST, choice=ChoiceCheck(("GO", "STOP"), "GO", needs_numbers=True)), 0),
         (lambda n: Checks(decline=DeclineCheck("no fuel flow")) if n % 2 else LEAST, 0.5),
     ],
 )

@@ -28,10 +28,10 @@ def every_report(folder):
     ("known", "sentences"),
     [
         ({"a": 28}, ["a scored 70.0% on 40 results", "(95% interval 54.6 to 81.9%)."]),
-        ({"a": 8, "b": 28}, ["Use b: it is clearly better than a", "b over a is 50.0 points"]),
+        ({"a": 8, "b": 28}, ["Use b: it is clearly better than a", "b leads a by 50.0 points"]),
         ({"a": 28, "b": 24}, ["Cannot separate a and b", "about 39 more cases"]),
         ({"a": 28, "b": 24, "c": 8}, ["Cannot separate a and b", "Clearly worse: c."]),
-        ({"a": 0, "b": 0}, ["Cannot separate a and b", "is 0.0 points on 40 cases"]),
+        ({"a": 0, "b": 0}, ["Cannot separate a and b", "by 0.0 points on 40 cases"]),
     ],
 )
 def test_all_reports_give_the_same_verdict(tmp_path, known, sentences):
