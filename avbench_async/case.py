@@ -182,6 +182,7 @@ class Case:
     rotate: bool = False  # whether `choices` move one place with each repeat
     size: int | None = None  # in a family with a size dial
     episode: Episode | None = None
+    columns: str | None = None  # a hash of its row, if a user's scorer can read that
     source: str | None = None  # where a reader can look the answer up
     wording: str | None = None  # in a family that asks in several ways: "plain", "hurried", ...
     twin: Twin | None = None  # in a pair of which one has all its facts, and the other has not

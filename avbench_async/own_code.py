@@ -14,6 +14,7 @@ from typing import Any
 import anyio
 
 from avbench_async.errors import UsageError
+from avbench_async.own_threads import run_own_code
 from avbench_async.text import well_formed
 
 
@@ -60,9 +61,13 @@ def failed_line(error: BaseException, file: str) -> int | None:
 
 
 async def call(function: Callable[..., Any], /, *arguments: Any, **named: Any) -> Any:
-    """Await an async function, or run a sync one in a thread so that requests go on."""
+    """Await an async function, or run a sync one in a thread so that requests go on.
+
+    If this is cancelled, the thread is left to itself, so code that is stuck holds nothing up.
+    """
+    work = partial(function, *arguments, **named)
     if inspect.iscoroutinefunction(function):
         await anyio.lowlevel.checkpoint()  # it may never yield by itself
-        return await function(*arguments, **named)
-    result = await anyio.to_thread.run_sync(partial(function, *arguments, **named))
+        return await work()
+    result = await run_own_code(work)
     return await result if inspect.isawaitable(result) else result

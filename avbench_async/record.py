@@ -1,8 +1,9 @@
 """What is kept of a model and of each request to it."""
 
-from typing import Any, Literal, Required, TypedDict
+from typing import Annotated, Any, Literal, Required
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
+from typing_extensions import TypedDict  # pydantic cannot check Python 3.11's own
 
 # How a model spoiled its answer: it repeated itself, it wrote a tool call that the server could
 # not parse, or its own output filled the context.
@@ -10,6 +11,7 @@ Spoiled = Literal["loop", "tool_call", "context"]
 # What cut an answer off: the user's `max_tokens`, the room that we give when that is not set, or
 # the limit on rounds of tool calls.
 CutBy = Literal["max_tokens", "room", "rounds"]
+Score = Annotated[float, Field(ge=0, le=1)]
 
 
 class ModelInfo(BaseModel, frozen=True):
@@ -34,10 +36,22 @@ class ModelInfo(BaseModel, frozen=True):
     files: str | None = None
 
 
+def is_other_server(known: str | None, now: str | None, *, all_answer: bool = True) -> bool:
+    """Say whether a version of the server that gave a model's answers has been replaced.
+
+    The versions of several replicas are joined by " + ". Unless `all_answer`, one that is missing
+    may only be down.
+    """
+    if not (known and now) or known == now:
+        return False
+    before, today = set(known.split(" + ")), set(now.split(" + "))
+    return not before <= today if all_answer else before.isdisjoint(today)
+
+
 class EpisodeResult(TypedDict):
     """How an episode ended, as its environment graded it."""
 
-    score: float
+    score: Score
     unsafe: bool
     checks: list[Any]  # each a `scoring.score.CheckOutcome`
     tool_calls: int
@@ -49,7 +63,7 @@ class Record(TypedDict, total=False):
     """The outcome of asking a model, or of asking a scorer about an answer.
 
     A plain dict, since a run writes and reads up to a million. Keys with nothing to say are
-    left out.
+    left out. A key that is not named here is not read back.
     """
 
     status: Required[Literal["answered", "error", "skipped"]]
@@ -94,5 +108,5 @@ class Record(TypedDict, total=False):
     error: str
 
     scorer: str  # marks a score of an answer, which has the next two keys
-    score: float
+    score: Score
     reason: str

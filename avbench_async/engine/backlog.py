@@ -47,7 +47,7 @@ class Backlog:
         self._returned: deque[Job] = deque()
         self._doubted: dict[frozenset[str], deque[Job]] = {}  # by the replicas that failed them
         self._first_turn: dict[str, int] = {}  # by model; the jobs of earlier turns are dropped
-        self._first_sound_turn = 0  # the jobs of earlier turns were made for other weights
+        self._first_sound_turn = 0  # the jobs of earlier turns may have void outcomes
         self._unconfirmed: list[str] = []
 
     def add(self, jobs: Iterable[Job]) -> None:
@@ -154,10 +154,13 @@ class Backlog:
         """Note that the oldest `count` unconfirmed outcomes came from the planned weights."""
         del self._unconfirmed[:count]
 
-    def void_unconfirmed(self, turn: int) -> None:
-        """Void the outcomes that other weights may have given, and those of jobs before `turn`."""
-        void = RequestError("model", "the model changed at about the time of this answer")
-        for key in self._unconfirmed:
-            self._journal.append({**failure_record(void), "key": key})
-        self._unconfirmed.clear()
+    def take_unconfirmed(self) -> list[str]:
+        """Return the keys of the outcomes that other weights may have given, and forget them."""
+        keys, self._unconfirmed = self._unconfirmed, []
+        return keys
+
+    def void(self, keys: Iterable[str], reason: RequestError, turn: int) -> None:
+        """Turn the outcomes of `keys` into errors, and journal none of a job from before `turn`."""
+        for key in keys:
+            self._journal.append({**failure_record(reason), "key": key})
         self._first_sound_turn = turn

@@ -1,4 +1,4 @@
-"""Making sure that all of a model's answers come from the same weights."""
+"""Making sure that all of a model's answers come from the same weights and the same server."""
 
 from collections.abc import Callable, Collection, Sequence
 
@@ -8,9 +8,11 @@ from avbench_async.engine.backlog import Backlog
 from avbench_async.engine.lane import Lane
 from avbench_async.engine.replicas import merged
 from avbench_async.errors import RequestError, UsageError
-from avbench_async.record import ModelInfo
+from avbench_async.record import ModelInfo, is_other_server
+from avbench_async.store.journal import Journal
 
 _CONFIRM_EVERY_S = 15.0
+_IDENTITY = ("digest", "server", "vision", "tools")
 _DESCRIBE_S = 10.0
 _LAST_CONFIRM_S = 1.5
 
@@ -21,10 +23,12 @@ class DigestGuard:
     def __init__(
         self,
         lanes: Sequence[Lane],
+        journal: Journal,
         notify: Callable[[str], None],
         on_change: Callable[[Backlog, ModelInfo], None],
     ) -> None:
         self._lanes = lanes
+        self._journal = journal
         self._notify = notify
         self._on_change = on_change
         self._confirming = anyio.Lock()
@@ -87,6 +91,7 @@ class DigestGuard:
         if not any(known):
             return
         planned, now = source.model.facts, merged([info for info in known if info])
+        is_everywhere = all(known) and not any(backlog in x.set_aside_for for x in self._lanes)
         if now is None:
             error = RequestError("model", "its weights differ from its replicas'")
             lane.set_aside(backlog, error)
@@ -94,10 +99,13 @@ class DigestGuard:
                 return
         elif _is_same(now, planned):
             return
+        elif is_other_server(planned.server, now.server, all_answer=is_everywhere):
+            self._notify(f"{name} is on {now.server} now, so all its cases are asked again.")
+            self._journal.void(source.owner)
         elif planned.digest and now.digest != planned.digest:
             self._notify(f"{name} has other weights now, so all its cases are asked again.")
         self._on_change(backlog, now or planned)
 
 
 def _is_same(one: ModelInfo, other: ModelInfo) -> bool:
-    return (one.digest, one.vision, one.tools) == (other.digest, other.vision, other.tools)
+    return all(getattr(one, key) == getattr(other, key) for key in _IDENTITY)

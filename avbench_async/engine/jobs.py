@@ -7,6 +7,7 @@ from avbench_async.case import Case
 from avbench_async.clients import Client
 from avbench_async.engine.conversation import Conversation
 from avbench_async.record import ModelInfo, Record
+from avbench_async.store.journal import owner_of
 from avbench_async.store.plan import PlannedModel
 
 
@@ -40,6 +41,11 @@ class JobSource(ABC):
     @abstractmethod
     def model(self) -> PlannedModel | None:
         """The model that is asked, or None if the user's own code does the jobs."""
+
+    @property
+    def owner(self) -> str:
+        """The name by which the journal knows its records."""
+        return owner_of(self.name, self.scorer)
 
     @abstractmethod
     def adopt(self, facts: ModelInfo) -> None:

@@ -7,6 +7,7 @@ from operator import attrgetter
 import anyio
 
 from avbench_async.clients.chat import one_token
+from avbench_async.clients.trial import send_trial
 from avbench_async.engine.backlog import Backlog
 from avbench_async.engine.jobs import Job
 from avbench_async.engine.limits import Limit, Pace
@@ -68,6 +69,7 @@ class Lane:
         self._held = 0  # jobs taken and not yet released
         self._resting = 0  # those of them that wait after a refusal, and so fill no slot
         self._failing: set[str] = set()  # the keys that have failed here since the last answer
+        self._gone_bad: set[Backlog] = set()
         self._probing = anyio.Lock()
         self._probed_at = 0.0  # when the last probe that succeeded was sent
 
@@ -191,6 +193,9 @@ class Lane:
         assert model  # other jobs have no server
         sent_at = anyio.current_time()
         try:
+            if backlog in self._gone_bad and (noise := await self.send_trial(backlog)):
+                return noise
+            self._gone_bad.discard(backlog)
             await self.client.chat(one_token(model.model, model.generation))
         except RequestError as error:
             if error.may_be_the_server:
@@ -200,6 +205,19 @@ class Lane:
             self._pace.count_answer()
         return None
 
+    async def send_trial(self, backlog: Backlog) -> RequestError | None:
+        """Ask the trial, and return an error if that fails, is spoiled or is empty."""
+        model = backlog.source.model
+        assert model  # other jobs have no server
+        try:
+            trial = await send_trial(self.client, model.model, model.generation, model.system)
+        except RequestError as error:
+            return error if error.may_be_the_server else None
+        if trial.is_spoiled or trial.is_empty:
+            words = f"every reply of {backlog.name} is spoiled or empty, a trial too. Restart it"
+            return RequestError("server", words)
+        return None
+
     async def park_if_down(self, backlog: Backlog, since: float) -> None:
         """Probe the server, unless a probe that was sent after `since` has succeeded."""
         async with self._probing:
@@ -207,7 +225,10 @@ class Lane:
             if is_unknown and (error := await self.probe(backlog)):
                 self.park(error)
 
-    def park(self, error: RequestError) -> None:
+    def park(self, error: RequestError, *, gone_bad: Backlog | None = None) -> None:
+        """Take no job until the server is well. A model that has `gone_bad` must pass the trial."""
+        if gone_bad:
+            self._gone_bad.add(gone_bad)
         if not self.outage:
             self.outage = error
             self._wakeup.wake()

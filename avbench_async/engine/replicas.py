@@ -59,6 +59,7 @@ def merged(described: Sequence[ModelInfo]) -> ModelInfo | None:
 
     common = {
         "digest": next(iter(digests), None),
+        "server": " + ".join(sorted({info.server for info in described if info.server})) or None,
         "vision": by_any(info.vision for info in described),
         "tools": by_any(info.tools for info in described),
         "context": min((info.context for info in described if info.context), default=None),

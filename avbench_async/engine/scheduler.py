@@ -1,6 +1,7 @@
 """The scheduler, which asks models and scorers for a whole session and pushes each outcome."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 import anyio
 
@@ -12,6 +13,7 @@ from avbench_async.engine.digests import DigestGuard
 from avbench_async.engine.health import HealthMonitor
 from avbench_async.engine.jobs import Job, JobSource
 from avbench_async.engine.lane import Lane, Wakeup
+from avbench_async.engine.noise import NoiseGuard
 from avbench_async.engine.progress import Progress
 from avbench_async.engine.replicas import Replica
 from avbench_async.engine.retries import RetryHandler
@@ -23,6 +25,8 @@ from avbench_async.record import ModelInfo, Record
 from avbench_async.store.journal import JournalWriter
 from avbench_async.store.run import Outcome
 
+_CHANGED = RequestError("model", "the model changed at about the time of this answer")
+_NOISE = RequestError("server", "the server spoiled every reply at the time, a trial too")
 _NOT_CONNECTED = RequestError("server", "its server was not needed when this session began")
 
 
@@ -30,7 +34,8 @@ class Scheduler:
     """Fixed workers on every replica take the jobs of the cases that `add` brings.
 
     `on_outcome` gets each answer once it has all of its ratings, whether it was asked or stored.
-    `on_new_weights` is called when a model has changed. Every queued job is dropped then.
+    `on_void` is called when outcomes that were pushed no longer hold, because a model has changed
+    or its server went bad. Every queued job is dropped then, and the cases must be added again.
     With `in_order`, scorers wait for the last answer, and then rate model after model.
     """
 
@@ -46,7 +51,7 @@ class Scheduler:
         in_order: bool,
         notify: Callable[[str], None],
         on_outcome: Callable[[Outcome], None],
-        on_new_weights: Callable[[], None],
+        on_void: Callable[[], None],
     ) -> None:
         self._answers = {each.name: each for each in answers}
         self._scorers = scorers
@@ -54,7 +59,7 @@ class Scheduler:
         self._retry = retry
         self._notify = notify
         self._on_outcome = on_outcome
-        self._on_new_weights = on_new_weights
+        self._on_void = on_void
         self._backlogs = {
             source: Backlog(source, journal, stored, self._take_record)
             for source in (*answers, *scorers)
@@ -65,7 +70,8 @@ class Scheduler:
         for replica in replicas:
             served = [b for b in self._backlogs.values() if replica.serves(b.source)]
             self._lanes.append(Lane(replica, served, self._lanes, self._wakeup, notify))
-        self._digests = DigestGuard(self._lanes, notify, self._change_weights)
+        self._digests = DigestGuard(self._lanes, journal, notify, self._change_weights)
+        self._noise = NoiseGuard(partial(self._start_again, reason=_NOISE))
         self._second_tries = {
             backlog: SecondTries(backlog, lanes, self._wakeup, notify)
             for backlog in self._backlogs.values()
@@ -149,6 +155,8 @@ class Scheduler:
                 record = await RetryHandler(lane, backlog, job, self._retry).after(error)
             else:
                 lane.count_answer()
+            if record and self._noise.is_trial_due(lane, backlog, job, record):
+                await self._noise.try_server(lane, backlog)
             lane.release()
             if record and backlog.source.model:
                 lane.replica.sign(record)
@@ -193,13 +201,16 @@ class Scheduler:
         self._on_outcome(Outcome(model, job.case, job.repeat, record, job.scores or {}))
 
     def _change_weights(self, backlog: Backlog, facts: ModelInfo) -> None:
+        backlog.source.adopt(facts)
+        self._start_again(backlog, backlog.take_unconfirmed(), _CHANGED)
+
+    def _start_again(self, backlog: Backlog, void: list[str], reason: RequestError) -> None:
         for name in self._answers:
             self.drop(name)
         for progress in self.progress.values():
             progress.done = 0
-        backlog.void_unconfirmed(self._turn)
-        backlog.source.adopt(facts)
-        self._on_new_weights()
+        backlog.void(void, reason, self._turn)
+        self._on_void()
 
     async def _finish_left_over(self) -> None:
         """Do what no worker does: look up stored records, and end jobs that no lane will take."""

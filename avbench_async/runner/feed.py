@@ -16,8 +16,7 @@ from avbench_async.runner.order import WholeSuite
 from avbench_async.runner.reach import Reach
 from avbench_async.runner.rounds import Rounds
 from avbench_async.runner.session import Session
-from avbench_async.runner.spec import MAX_PLANNED_REQUESTS
-from avbench_async.store.plan import Plan
+from avbench_async.store.plan import MAX_PLANNED_REQUESTS, Plan
 from avbench_async.store.run import Outcome
 
 if TYPE_CHECKING:
@@ -114,7 +113,7 @@ class CaseFeed:
                 continue
             found = [self.counts.look_up(answers, job) for job in answers.jobs(case)]
             missing = [job for _, jobs in found for _, job in jobs]
-            if is_covered and all(job.key in journal for job in missing):
+            if is_covered and all(journal.get(job.key) for job in missing):
                 self._reach.note_asked(name, place, is_skip=bool(answers.model.skip_of(case[0])))
             if name in models:
                 is_finished = is_finished and not missing

@@ -35,13 +35,10 @@ def about_settings(spec: RunSpec, narrowed_from: int | None) -> Iterator[str]:
         yield from file_notices(file)
 
 
-def other_weights(name: str, *, is_finished: bool) -> str:
+def changed_model(name: str, how: str, *, is_finished: bool) -> str:
     if is_finished:
-        return (
-            f"{name} has other weights now. It has finished, so the run keeps its answers; "
-            "see --reuse."
-        )
-    return f"{name} has other weights now, so its answers are not reused."
+        return f"{name} {how}. It has finished, so the run keeps its answers; see --reuse."
+    return f"{name} {how}, so its answers are not reused."
 
 
 def what_is_asked(session: Session, feed: CaseFeed) -> str:
@@ -78,8 +75,6 @@ def warn_of_models(session: Session) -> list[str]:
     models, cases = [answers.model for answers in session.answers], session.spec.suite.cases
     for line in small_contexts(models, cases):
         session.notify(line)
-    for line in assumed_weights(models if session.earlier_runs.folders else []):
-        session.notify(line)
     return list(skips_everything(models, cases))
 
 
@@ -114,13 +109,4 @@ def small_contexts(models: Sequence[PlannedModel], cases: Sequence[Case]) -> Ite
                 f"{model.name} has a context of {size:,} tokens, which may be too small for "
                 f"{counted(len(long), 'case')}. Such a case is an error, never a wrong answer. "
                 f"{fix}, or for long documents lower families.document_tokens."
-            )
-
-
-def assumed_weights(models: Sequence[PlannedModel]) -> Iterator[str]:
-    for model in models:
-        if not model.facts.digest:
-            yield (
-                f"{model.name}: its server gives no digest, so answers are reused on the "
-                "assumption that its weights have not changed. If they have, use --fresh."
             )

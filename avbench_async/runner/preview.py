@@ -14,6 +14,7 @@ from avbench_async.runner.counts import Counts
 from avbench_async.runner.estimate import estimate
 from avbench_async.runner.feed import open_feed
 from avbench_async.runner.folder import narrowed_from
+from avbench_async.runner.reuse import has_no_digest
 from avbench_async.runner.session import Session
 from avbench_async.runner.spec import RunSpec
 from avbench_async.store.journal import Journal
@@ -41,14 +42,16 @@ async def preview(
         stack.enter_context(closing(session.earlier_runs))
         before = await open_feed(session, StoredRecords(journal))
         finished = [source for source in session.sources if source not in before.unfinished]
-        replicas, changed = await session.connect(session.sources, stack, wait=False)
-        for source in changed:
-            notify(notices.other_weights(source.name, is_finished=source in finished))
+        replicas, changed = await session.connect(session.sources, journal, stack, wait=False)
+        for source, how in changed.items():
+            notify(notices.changed_model(source.name, how, is_finished=source in finished))
         trials = await try_models(
             replicas, session.sources, spec.suite.cases, spec.origin, notify, command="check"
         )
         if problems := notices.warn_of_models(session):
             raise UsageError(*(f"{spec.origin}: {problem}" for problem in problems))
+        for source in filter(has_no_digest, session.sources if session.reuses else ()):
+            notify(f"{source.name} has no digest, so it reuses only if a sample is answered alike.")
         stored = StoredRecords(journal, session.earlier_runs.find if session.reuses else None)
         counts = Counts(session, stored).add(spec.suite.cases)
         for source in finished:

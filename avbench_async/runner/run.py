@@ -25,9 +25,10 @@ from avbench_async.runner.folder import RunFolder, narrowed_from
 from avbench_async.runner.progress import Snapshot, take_snapshot
 from avbench_async.runner.session import Session
 from avbench_async.runner.spec import RunSpec
+from avbench_async.runner.spot_check import spot_check
 from avbench_async.runner.window import REPORTS_S, Window
 from avbench_async.store.folders import remove_reports
-from avbench_async.store.journal import Journal, JournalWriter, mark_complete
+from avbench_async.store.journal import Journal, JournalWriter, is_complete, mark_complete
 from avbench_async.store.plan import PLAN_FILE, Plan, write_plan
 from avbench_async.store.run import Outcome
 
@@ -114,15 +115,18 @@ class Run:
         if self.folder and session.earlier_plan:
             with suppress(UsageError):  # a damaged case is written again
                 session.reviews += pin_reviews(self.folder)
+        if self.folder and is_complete(self.folder):
+            session.void_own_clients(stored.journal)
         self._feed = feed = await open_feed(session, stored)
         if not stored.is_empty:
             await session.look_at([s for s in session.sources if s not in feed.unfinished])
             self._feed = feed = await open_feed(session, stored, feed)
-        replicas, changed = await session.connect(feed.unfinished, stack, wait=self._wait)
-        for source in changed:
-            self._notify(notices.other_weights(source.name, is_finished=False))
-        with anyio.move_on_after(self._deadline and self._deadline - REPORTS_S - time.time()):
-            sources, origin = feed.unfinished, session.spec.origin
+        sources = feed.unfinished
+        replicas, changed = await session.connect(sources, stored.journal, stack, wait=self._wait)
+        for source, how in changed.items():
+            self._notify(notices.changed_model(source.name, how, is_finished=False))
+        with anyio.move_on_after(self._left_s()):
+            origin = session.spec.origin
             await try_models(
                 replicas,
                 sources,
@@ -142,12 +146,14 @@ class Run:
         is_new = folder.journal is None
         hint = notices.reuse_hint(session) if is_new else ""
         journal = folder.journal or folder.create(is_fresh=self._fresh)
-        journal.mark("start")
+        journal.mark("start", servers=session.servers())
         stack.callback(self._end, journal)
         if is_new or session.reuses:
             earlier = stack.enter_context(closing(session.earlier_runs))
             copy = partial(earlier.copy, journal, folder.checked) if earlier.folders else None
             stored = StoredRecords(journal, copy)
+            with anyio.move_on_after(self._left_s()):
+                await spot_check(session, replicas)
         self._feed = await open_feed(session, stored, self._feed)
         self._save()
         # If this session is killed, no report of an earlier plan may pass for its result.
@@ -165,9 +171,12 @@ class Run:
             in_order=session.spec.in_order,
             notify=self._notify,
             on_outcome=self._take_outcome,
-            on_new_weights=self._take_new_weights,
+            on_void=self._outdate_feed,
         )
         return self._scheduler
+
+    def _left_s(self) -> float | None:
+        return self._deadline and self._deadline - REPORTS_S - time.time()
 
     def _take_outcome(self, outcome: Outcome) -> None:
         assert self._scheduler
@@ -176,7 +185,7 @@ class Run:
             if reason:
                 self._notify(reason)
 
-    def _take_new_weights(self) -> None:
+    def _outdate_feed(self) -> None:
         self._session.changes += 1
         self._save()
 

@@ -14,10 +14,11 @@ from avbench_async.engine.jobs import JobSource
 from avbench_async.engine.replicas import Replica
 from avbench_async.engine.scores import Scores
 from avbench_async.errors import RequestError, UsageError
-from avbench_async.record import ModelInfo
+from avbench_async.record import ModelInfo, is_other_server
 from avbench_async.runner.connect import connect, places
-from avbench_async.runner.reuse import EarlierRuns, reusable_runs
+from avbench_async.runner.reuse import EarlierRuns, models_by_owner, reusable_runs
 from avbench_async.runner.spec import RunSpec
+from avbench_async.store.journal import Journal
 from avbench_async.store.plan import PLAN_FILE, Plan, PlannedModel, read_plan
 
 _SCORERS_AT_ONCE = 8
@@ -42,7 +43,7 @@ class Session:
         """`continued` is the run that is carried on, if any. `folder` gives the one to write in."""
         self.spec = spec
         self.notify = notify
-        self.changes = 0  # how often a model's weights have changed while it was being asked
+        self.changes = 0  # how often outcomes have become void
         earlier = read_plan(continued) if continued and (continued / PLAN_FILE).exists() else None
         self.earlier_plan = earlier
         self.reuses = reuse or bool(earlier and earlier.reuse)
@@ -63,15 +64,18 @@ class Session:
             self._inherit(earlier)
 
     def _inherit(self, earlier: Plan) -> None:
-        judges = {(s.name, s.judge.model): s.judge for s in earlier.scorers if s.judge}
-        models = {(model.name, model.model): model for model in earlier.models}
+        known = models_by_owner(earlier)
         for source in self.sources:
-            known = judges if source.scorer else models
-            name = source.scorer or source.name
-            if source.model and (before := known.get((name, source.model.model))):
+            before = known.get(source.owner)
+            if source.model and before and before.model == source.model.model:
                 source.adopt(before.facts)
                 if before.digest_now:
                     self._digests_now[source] = before.digest_now
+
+    def servers(self) -> dict[str, str]:
+        """Return the version of each model's server, as the journal keeps it."""
+        facts = {source.owner: source.model.facts for source in self.sources if source.model}
+        return {owner: each.server for owner, each in facts.items() if each.server}
 
     def plan(self) -> Plan:
         """Return the plan, with what the servers have said of its models."""
@@ -91,11 +95,11 @@ class Session:
         return self.spec.plan.model_copy(update=today)
 
     async def connect(
-        self, sources: list[JobSource], stack: AsyncExitStack, *, wait: bool
-    ) -> tuple[list[Replica], list[JobSource]]:
-        """Open the servers of `sources` until `stack` closes.
+        self, sources: list[JobSource], journal: Journal, stack: AsyncExitStack, *, wait: bool
+    ) -> tuple[list[Replica], dict[JobSource, str]]:
+        """Open the servers of `sources` until `stack` closes, and void what a new version outdates.
 
-        Returns those servers, and the sources whose weights differ from the earlier plan's.
+        Returns those servers, and for each source that has changed since the earlier plan, how.
         """
         before = {source: source.model.facts for source in sources if source.model}
         replicas = await connect(self.spec, sources, stack, self.notify, wait=wait)
@@ -106,16 +110,28 @@ class Session:
         ]
         if self.spec.python and any(source.name in self.spec.toolboxes for source in sources):
             await stack.enter_async_context(self.spec.python.opened())
-        changed = []
+        changed = {}
         for source, known in before.items():
             assert source.model
-            now = source.model.facts
-            if known.digest and now.digest != known.digest:
-                changed.append(source)
+            now, was = source.model.facts, known.server or journal.servers.get(source.owner)
+            all_answer = not any(each.down for each in replicas if each.serves(source))
+            if is_other_server(was, now.server, all_answer=all_answer):
+                journal.void(source.owner)
+                self.changes += 1
+                changed[source] = f"is on {now.server} now, and was on {was}"
+            elif known.digest and now.digest != known.digest:
+                changed[source] = "has other weights now"
+            if source in changed:
                 self._digests_now.pop(source, None)
             elif now is not known:
                 self._note_weights(source, known, now)
         return replicas, changed
+
+    def void_own_clients(self, journal: Journal) -> None:
+        """Void the answers of the user's own clients, since nothing shows that they still hold."""
+        for source in self.sources:
+            if source.model and self.spec.own_clients.keys() & source.model.endpoints:
+                journal.void(source.owner)
 
     async def look_at(self, finished: Sequence[JobSource]) -> None:
         """See whether finished models have changed. A silent server is passed over."""
@@ -149,13 +165,15 @@ class Session:
             source.adopt(known)
 
     def _note_weights(self, source: JobSource, known: ModelInfo, now: ModelInfo) -> bool:
-        """Record and return whether the server holds other weights than gave the answers."""
+        """Record and return whether the weights or the server differ from those of the answers."""
         self._digests_now.pop(source, None)
         for old, new in ((known.digest, now.digest), (known.files, now.files)):
             if old and new and old != new:
                 self._digests_now[source] = new
                 return True
-        return False
+        if is_other_server(known.server, now.server, all_answer=False):
+            self._digests_now[source] = now.server or ""
+        return source in self._digests_now
 
 
 class _NoServer:

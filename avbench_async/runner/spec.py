@@ -13,10 +13,10 @@ from avbench_async.engine.tools import PythonTool, Toolbox
 from avbench_async.errors import UsageError
 from avbench_async.own_code import code_digest
 from avbench_async.results.rules import RULES
-from avbench_async.scoring.function import FunctionScorer, load_function
+from avbench_async.scoring.function import FunctionScorer, load_function, with_columns
 from avbench_async.scoring.judge import JudgeScorer
 from avbench_async.scoring.scorer import AsyncScorer
-from avbench_async.store.plan import Plan, PlannedModel, PlannedScorer
+from avbench_async.store.plan import Plan, PlannedModel, PlannedScorer, refuse_oversize
 from avbench_async.suites import LoadedCases, load_cases
 from avbench_async.suites.builder import LoadedFile
 from avbench_async.suites.files.order import with_rotation
@@ -25,7 +25,6 @@ from avbench_async.suites.load import locate
 from avbench_async.text import well_formed
 from avbench_async.version import VERSION
 
-MAX_PLANNED_REQUESTS = 10_000_000
 _FIRST_VARIANTS = 4  # enough to hold every size of a family with a size dial
 
 
@@ -95,7 +94,10 @@ def spec_from_config(
         name: FunctionScorer(function, loaded.rows, digest)
         for name, (function, digest) in files.items()
     }
-    loaded = replace(loaded, suite=select(loaded.suite, filters))
+    suite = select(loaded.suite, filters)
+    if files:
+        suite = replace(suite, cases=[with_columns(case, loaded.rows) for case in suite.cases])
+    loaded = replace(loaded, suite=suite)
     spec = plan_run(config, origin, base, loaded, filters, Overrides(scorers=scorers))
     spec = replace(spec, later_variants=range(drawn, variants))
     _refuse_oversize(spec.case_count, config, origin)
@@ -117,12 +119,7 @@ def _scorer_file(name: str, base: Path) -> tuple[object, str]:
 
 
 def _refuse_oversize(cases: int, config: Config, origin: str) -> None:
-    planned = cases * len(config.models) * config.repeats
-    if planned > MAX_PLANNED_REQUESTS:
-        raise UsageError(
-            f"{origin}: cases times models times repeats is {planned:,} requests, and the limit is "
-            f"{MAX_PLANNED_REQUESTS:,}. Lower `repeats`, or split the run."
-        )
+    refuse_oversize(cases * len(config.models) * config.repeats, origin)
 
 
 def plan_run(
@@ -224,7 +221,10 @@ def _planned_scorer(
     pass_mark = config.pass_thresholds.get(name)
     if scorer is None or is_own:
         return PlannedScorer(
-            name=name, method=scorer.method if scorer else None, pass_mark=pass_mark
+            name=name,
+            method=scorer.method if scorer else None,
+            pass_mark=pass_mark,
+            sees_columns=is_own,
         )
     assert config.judge
     judge = PlannedModel(

@@ -2,18 +2,22 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 import anyio
 
+from avbench_async.case import Case
 from avbench_async.errors import RequestError, UsageError, suggest
 from avbench_async.own_code import call, failed_line, load_module
 from avbench_async.scoring.score import Score
 from avbench_async.scoring.scorer import Answer, checked_score, no_score
 
 _MOST_AT_ONCE = 64
+_LONGEST_S = 600  # for one row, so that a stuck scorer does not hold up the rest
 Rows = Mapping[str, Mapping[str, Any]]  # the user's columns, by case id
 
 
@@ -51,7 +55,9 @@ class FunctionScorer:
             row["state"] = answer.state
         try:
             async with self._turns:
-                return checked_score(await call(self._score, row))
+                with anyio.move_on_after(_LONGEST_S):
+                    return checked_score(await call(self._score, row))
+            raise RequestError("verdict", f"the scorer did not return within {_LONGEST_S} s")
         except (Exception, SystemExit) as error:
             raise self._located(error) from None
 
@@ -63,6 +69,14 @@ class FunctionScorer:
             place = f"{Path(code.co_filename).name}, line {line}"
             return RequestError(failure.cause, f"{failure.message} ({place})")
         return failure
+
+
+def with_columns(case: Case, rows: Rows) -> Case:
+    """Return `case` with a hash of its row, so that an edit of any column makes its score again."""
+    if not (row := rows.get(case.id)):
+        return case
+    cells = repr(sorted(row.items())).encode(errors="backslashreplace")
+    return replace(case, columns=blake2b(cells, digest_size=8).hexdigest())
 
 
 def load_function(path: Path, name: str) -> Any:

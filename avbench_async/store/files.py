@@ -1,4 +1,4 @@
-"""Replacing a file so that a reader, or a power cut, sees the old one or the new one."""
+"""The files of a run folder: finding one safely, and replacing one as a whole."""
 
 import os
 import sys
@@ -7,13 +7,30 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from avbench_async.errors import UsageError
+
+
+def own_file(folder: Path, name: str) -> Path:
+    """Return the path of a run's file. Raises `UsageError` if it is a link or no plain file.
+
+    A run folder may come from elsewhere, and a link in it could lead to a private file.
+    """
+    path = folder / name
+    if path.is_symlink() or (path.exists() and not path.is_file()):
+        raise UsageError(f"{path} is a link or not a plain file. Put the file itself there.")
+    return path
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write beside `path`, and move the result over it only if the block ends well."""
+    """Write beside `path`, and move the result over it only if the block ends well.
+
+    A reader, or a power cut, then sees the old file or the new one.
+    """
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
-        with draft.open("wb", buffering=1 << 16) as file:
+        draft.unlink(missing_ok=True)
+        with draft.open("xb", buffering=1 << 16) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())

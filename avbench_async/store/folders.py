@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from avbench_async.config import Filters
 from avbench_async.errors import UsageError
+from avbench_async.store.files import own_file
 from avbench_async.store.journal import first_time
 from avbench_async.store.plan import PLAN_FILE, read_plan
 
@@ -92,7 +93,7 @@ def remove_reports(folder: Path) -> None:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Be the run's one writer. The lock dies with the process, however that ends."""
-    lock = FileLock(folder / _LOCK_FILE, thread_local=False)
+    lock = FileLock(own_file(folder, _LOCK_FILE), thread_local=False)
     try:
         lock.acquire(timeout=_LOCK_WAIT_S)
     except Timeout:
@@ -113,7 +114,7 @@ def in_use(folder: Path) -> UsageError:
 def is_live(folder: Path) -> bool:
     """Whether a command is running this run now. It works on a read-only disk."""
     try:
-        with (folder / _LOCK_FILE).open("rb") as file:
+        with own_file(folder, _LOCK_FILE).open("rb") as file:
             if sys.platform == "win32":
                 with FileLock(folder / _LOCK_FILE, timeout=0):
                     return False

@@ -13,7 +13,7 @@ import orjson
 
 from avbench_async.case import Case, image_name
 from avbench_async.errors import UsageError
-from avbench_async.store.files import replacing
+from avbench_async.store.files import own_file, replacing
 
 IMAGES_FOLDER = "images"
 _CHARTS_FILE = "charts.jsonl"
@@ -47,7 +47,7 @@ def write_chart(folder: Path, undrawn_name: str, png: bytes) -> str:
     """Store a chart, and return the name of its image."""
     name = image_name(png, "png")
     _write_image(folder, name, png)
-    with (folder / _CHARTS_FILE).open("ab") as file:
+    with own_file(folder, _CHARTS_FILE).open("ab") as file:
         # The newline comes first, so that a torn line does not spoil this one.
         file.write(b"\n" + orjson.dumps([undrawn_name, name]))
     return name
@@ -56,11 +56,11 @@ def write_chart(folder: Path, undrawn_name: str, png: bytes) -> str:
 def read_chart_names(folder: Path) -> dict[str, str]:
     """Return the image name of each drawn chart, by its undrawn name."""
     names = {}
-    with suppress(FileNotFoundError), (folder / _CHARTS_FILE).open("rb") as file:
+    with suppress(FileNotFoundError), own_file(folder, _CHARTS_FILE).open("rb") as file:
         for line in file:
-            with suppress(ValueError):  # an empty or torn line
+            with suppress(ValueError, TypeError):  # an empty or torn line
                 undrawn_name, name = orjson.loads(line)
-                names[undrawn_name] = name
+                names[undrawn_name] = str(name)
     return names
 
 
@@ -73,6 +73,8 @@ def with_chart(case: Case, chart_names: Mapping[str, str]) -> Case:
 
 def _write_image(folder: Path, name: str, content: bytes) -> None:
     path = image_path(folder, name)
+    if path.parent.is_symlink():
+        raise UsageError(f"{path.parent} is a link. Delete it, and the images are stored again.")
     path.parent.mkdir(exist_ok=True)
     with replacing(path) as file:
         file.write(content)

@@ -1,7 +1,8 @@
 """journal.jsonl: every outcome, appended as it arrives. The last line for a key wins.
 
 A line is a `Record`, or an event: `start` opens each session of a run, `stop` ends one that was
-not killed, and `complete` follows once the reports are written and nothing is missing.
+not killed, and `complete` follows once the reports are written and nothing is missing. `void`
+says that all earlier records of one model or scorer are stale.
 """
 
 import io
@@ -14,17 +15,21 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import orjson
+from pydantic import TypeAdapter
 
 from avbench_async.record import Record
+from avbench_async.store.files import own_file
 from avbench_async.store.plan import FORMAT
 
 JOURNAL_FILE = "journal.jsonl"
 _OVERWRITTEN = f"another program has changed {JOURNAL_FILE}, so answers may be missing"
+_RECORD = TypeAdapter(Record).validator
+_END_OF_TIME = 2e11  # a later Unix time has no date
 _COMPLETE = b'{"event":"complete"}\n'
 
 
 def is_complete(folder: Path) -> bool:
-    """Whether the run's last session left nothing to do."""
+    """Say whether the run's last session left nothing to do."""
     if not (path := folder / JOURNAL_FILE).is_file():
         return False
     with path.open("rb") as file:
@@ -38,29 +43,50 @@ def mark_complete(folder: Path) -> None:
 
 
 def first_time(folder: Path) -> float:
-    """The Unix time of the journal's first line, or 0 if that cannot be read."""
+    """Return the Unix time of the journal's first line, or 0 if that cannot be read."""
     with (
         suppress(OSError, ValueError, LookupError, TypeError),
-        (folder / JOURNAL_FILE).open("rb") as file,
+        own_file(folder, JOURNAL_FILE).open("rb") as file,
     ):
-        return float(orjson.loads(file.readline())["at"])
+        return _time_of(orjson.loads(file.readline()))
     return 0.0
 
 
+def _time_of(entry: Mapping[str, Any]) -> float:
+    if not 0 <= entry["at"] < _END_OF_TIME:
+        raise ValueError("no clock gives this time")
+    return float(entry["at"])
+
+
+def owner_of(model: str | None, scorer: str | None) -> str:
+    """Name who gave a record: its scorer if it is a score, and otherwise its model."""
+    return f"scorer {scorer}" if scorer else f"model {model}"
+
+
+def _read_record(line: bytes) -> Record:
+    """Parse a line that may come from anywhere. Raises `ValueError` unless it is a whole record."""
+    record: Record = _RECORD.validate_json(line)
+    if (
+        record["status"] == "answered"
+        and ("score" if "scorer" in record else "answer") not in record
+    ):
+        raise ValueError("the record has no answer")
+    return record
+
+
 def read_records(folder: Path) -> Iterator[Record]:
-    """Every record in the order written, even those that a later one replaces."""
-    with (folder / JOURNAL_FILE).open("rb") as file:
+    """Yield every record in the order written, even those that a later one replaces."""
+    with own_file(folder, JOURNAL_FILE).open("rb") as file:
         for line in file:
-            with suppress(ValueError, TypeError):
-                if "key" in (entry := orjson.loads(line)):
-                    yield entry
+            with suppress(ValueError):
+                yield _read_record(line)
 
 
 class Journal:
-    """Finds records by key, holding only their offsets in memory.
+    """A `Journal` finds records by key, and holds only their offsets in memory.
 
-    A line that is torn, by a kill or a power cut, is passed over as if never written. A run
-    that has no folder yet has an empty journal.
+    A line that is torn, by a kill or a power cut, is passed over as if never written, and so is
+    one that is not a record. A run that has no folder yet has an empty journal.
     """
 
     def __init__(self, folder: Path | None) -> None:
@@ -68,8 +94,10 @@ class Journal:
         self._offsets: dict[int, int] = {}
         self._size = 0
         self._ends_whole = True
+        self._void_before: dict[str, int] = {}  # by owner, the offset of its first sound record
+        self.servers: dict[str, str] = {}  # by owner, its server when a session last began
         self.sessions: list[tuple[float, float]] = []  # the Unix times of each start and end
-        path = folder and folder / JOURNAL_FILE
+        path = folder and own_file(folder, JOURNAL_FILE)
         self._reader = path.open("rb") if path and path.exists() else io.BytesIO()
         self._scan()
 
@@ -86,10 +114,13 @@ class Journal:
                 if "key" in entry:
                     self._note(entry, self._size - len(whole))
                 elif entry["event"] == "start":
-                    starts.append(entry["at"])
-                    ends.append(entry["at"])
-                ends[-1] = entry["at"]
-            except (ValueError, LookupError, TypeError):
+                    starts.append(_time_of(entry))
+                    ends.append(starts[-1])
+                    self.servers |= {owner: str(s) for owner, s in entry.get("servers", {}).items()}
+                elif entry["event"] == "void":
+                    self._void_before[entry["owner"]] = self._size
+                ends[-1] = _time_of(entry)
+            except (ValueError, LookupError, TypeError, AttributeError):
                 continue
         self._ends_whole = line.endswith(b"\n")
         self.sessions = list(zip(starts, ends, strict=True))
@@ -106,19 +137,24 @@ class Journal:
     def is_empty(self) -> bool:
         return not self._offsets
 
-    def __contains__(self, key: str) -> bool:
-        return int(key, 16) in self._offsets
-
     def get(self, key: str) -> Record | None:
         offset = self._offsets.get(int(key, 16))
         if offset is None:
             return None
         self._reader.seek(offset)
         try:
-            record: Record = orjson.loads(self._reader.readline())
-            return record if record["key"] == key else None
-        except (ValueError, LookupError, TypeError):  # another program has overwritten the file
+            record = _read_record(self._reader.readline())
+        except ValueError:
             return None
+        if self._void_before:
+            owner = owner_of(record.get("model"), record.get("scorer"))
+            if offset < self._void_before.get(owner, 0):
+                return None
+        return record if record.get("key") == key else None  # another program may have written here
+
+    def void(self, owner: str) -> None:
+        """Find none of the records that `owner` has given so far. Only a writer stores that."""
+        self._void_before[owner] = self._size
 
     def close(self) -> None:
         """Free the file and the index."""
@@ -133,14 +169,18 @@ class Journal:
 
 
 class JournalWriter(Journal):
-    """The one writer. Whoever opens it must hold the run folder's lock."""
+    """This is a run's one writer. Whoever opens it must hold the run folder's lock."""
 
     def __init__(self, folder: Path) -> None:
-        self._file = (folder / JOURNAL_FILE).open("ab", buffering=0)
+        self._file = own_file(folder, JOURNAL_FILE).open("ab", buffering=0)
         super().__init__(folder)
 
-    def mark(self, event: Literal["start", "stop"]) -> None:
-        self._write({"event": event, "format": FORMAT, "at": time.time()})
+    def mark(self, event: Literal["start", "stop", "void"], **details: object) -> None:
+        self._write({"event": event, "format": FORMAT, "at": time.time(), **details})
+
+    def void(self, owner: str) -> None:
+        self.mark("void", owner=owner)
+        super().void(owner)
 
     def append(self, record: Record) -> None:
         """Hand `record` to the operating system, so that it outlives this process."""
@@ -167,7 +207,7 @@ class JournalWriter(Journal):
         return offset
 
     def is_in(self, folder: Path) -> bool:
-        """Whether the journal of `folder` is still the file that is open here."""
+        """Say whether the journal of `folder` is still the file that is open here."""
         try:
             return os.path.samestat((folder / JOURNAL_FILE).stat(), os.fstat(self._file.fileno()))
         except (FileNotFoundError, NotADirectoryError):

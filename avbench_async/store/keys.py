@@ -73,8 +73,12 @@ class ScoreKeys:
 
     def __init__(self, scorer: PlannedScorer) -> None:
         self._identity = _hash(scorer.method, scorer.judge and _identity(scorer.judge))
-        self._sees_rubric = scorer.sees_rubric
+        self._scorer = scorer
 
-    def __call__(self, case: Case, answer_key: str, answer: str) -> str:
-        rubric = [case.rubric] if self._sees_rubric and case.rubric else []
-        return _hash(self._identity, answer_key, answer, case.question, case.reference, *rubric)
+    def __call__(self, case: Case, answer_key: str, answer: Record) -> str:
+        seen: list[object] = [case.rubric] if self._scorer.sees_rubric and case.rubric else []
+        if self._scorer.sees_columns:
+            state = answer["episode"]["state"] if "episode" in answer else None
+            seen = [case.category, case.rubric, case.columns, state]
+        asked = answer_key, answer["answer"], case.question, case.reference
+        return _hash(self._identity, *asked, *seen)

@@ -6,22 +6,23 @@ Both parts share a file so that one atomic replacement updates them together.
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 from zlib import crc32
 
 import orjson
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, ValidationError
 
 from avbench_async.case import CASE, Case
 from avbench_async.config import Families, Filters, Generation, Settle
 from avbench_async.errors import UsageError
 from avbench_async.record import ModelInfo, Record
 from avbench_async.store.cases import CaseList, case_line
-from avbench_async.store.files import replacing
+from avbench_async.store.files import own_file, replacing
 from avbench_async.store.images import read_chart_names, with_chart
 
 FORMAT = 3  # earlier formats have fewer keys, and are read as they are
 PLAN_FILE = "plan.jsonl"
+MAX_PLANNED_REQUESTS = 10_000_000
 
 
 class PlannedModel(BaseModel, frozen=True):
@@ -41,7 +42,9 @@ class PlannedModel(BaseModel, frozen=True):
     facts: ModelInfo = ModelInfo()
     # Set if the server holds other weights now than those that gave the stored answers.
     digest_now: str | None = None
-    case_count: int | None = None  # in a settling run, it is asked only this many first cases
+    case_count: NonNegativeInt | None = (
+        None  # in a settling run, it is asked only this many first cases
+    )
 
     def question(self, case: Case) -> str:
         """The user message that this model gets for `case`."""
@@ -74,6 +77,7 @@ class PlannedScorer(BaseModel, frozen=True):
     pass_mark: float | None = None  # in place of the run's `pass_threshold`
     sample: float = 1.0  # the share that it scores of the cases that have checks
     sees_rubric: bool = False
+    sees_columns: bool = False  # whether it can read all of a case's row
 
     def takes(self, case: Case) -> bool:
         """Whether a scorer with a `method` is asked about `case`."""
@@ -98,9 +102,9 @@ class Plan(BaseModel, frozen=True):
 
     format: int = FORMAT
     name: str
-    models: list[PlannedModel]
-    scorers: list[PlannedScorer]
-    repeats: int = 1
+    models: Annotated[list[PlannedModel], Field(min_length=1)]
+    scorers: Annotated[list[PlannedScorer], Field(min_length=1)]
+    repeats: PositiveInt = 1
     pass_threshold: float = 1.0
     measure: Literal["score", "pass_rate"] | None = None  # which ranks, if the user chose
     filters: Filters = Filters()
@@ -108,7 +112,7 @@ class Plan(BaseModel, frozen=True):
     families: Families | None = None
     settle: Settle | None = None
     # In a settling run: the number of cases at the end of each finished round.
-    round_ends: list[int] = []
+    round_ends: list[PositiveInt] = []
     has_more_cases: bool = False  # whether the run has cases that are not drawn yet
     # In a settling run that has both: how many variants and fixed cases a plain run would ask.
     mix: tuple[int, int] | None = None
@@ -121,6 +125,15 @@ class Plan(BaseModel, frozen=True):
         """Whether no scorer can score `case`, because each that could cannot see its image."""
         able = [scorer for scorer in self.scorers if scorer.method or case.checks]
         return bool(able) and all(scorer.is_blind_to(case) for scorer in able)
+
+
+def refuse_oversize(planned: int, origin: str) -> None:
+    """Raise `UsageError` if a run has more requests than the limit."""
+    if planned > MAX_PLANNED_REQUESTS:
+        raise UsageError(
+            f"{origin}: cases times models times repeats is {planned:,} requests, and the limit is "
+            f"{MAX_PLANNED_REQUESTS:,}. Lower `repeats`, or split the run."
+        )
 
 
 def write_plan(folder: Path, plan: Plan, cases: Iterable[Case | bytes]) -> None:
@@ -149,6 +162,13 @@ def read_plan_and_cases(folder: Path) -> tuple[Plan, CaseList]:
                 cases.append(drawn, line if drawn is case else None)
         except ValidationError:
             raise _damaged(path) from None
+    if max(plan.round_ends + [model.case_count or 0 for model in plan.models]) > len(cases):
+        raise _damaged(path)
+    # A settling run stops at the limit, with at most its last batch beyond it.
+    asked = sum(
+        len(cases) if model.case_count is None else model.case_count // 2 for model in plan.models
+    )
+    refuse_oversize(asked * plan.repeats, str(path))
     return plan, cases
 
 
@@ -168,7 +188,7 @@ def read_raw_cases(folder: Path) -> list[dict[str, Any]]:
 
 
 def _plan_path(folder: Path) -> Path:
-    if not (folder / PLAN_FILE).is_file():
+    if not own_file(folder, PLAN_FILE).exists():
         raise UsageError(f"{folder} is not a run folder: it has no {PLAN_FILE}.")
     return folder / PLAN_FILE
 

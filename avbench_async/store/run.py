@@ -46,7 +46,7 @@ class OutcomeReader:
         if record and record["status"] == "answered":
             for scorer, keys in self._score_keys:
                 if scorer.takes(case):
-                    stored = self._journal.get(keys(case, key, record["answer"]))
+                    stored = self._journal.get(keys(case, key, record))
                     scores[scorer.name] = scorer.score_unasked(record["answer"]) or stored
             if case.image and self._plan.only_blind_judges(case):
                 record = {**record, "status": "skipped", "cause": "unsupported", "error": _UNSEEN}

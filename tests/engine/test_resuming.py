@@ -111,6 +111,9 @@ EDITS = {
     "the system prompt": (None, {"system": "Be brief."}, 4),
     "the wrapper": (None, {"prompt": "Now: {content}"}, 4),
     "the token cap": (None, {"generation": {"max_tokens": 99}}, 4),
+    "thinking": (None, {"generation": {"think": True, "temperature": 0}}, 4),
+    "the seed": (None, {"generation": {"seed": 5}}, 4),
+    "the context": (None, {"generation": {"context": 4096}}, 4),
     "an extra": (None, {"generation": {"extra": {"top_k": 4}}}, 4),
     "tools": (None, {"models": [model(tools=["python"])]}, 4),
 }

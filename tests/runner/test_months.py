@@ -38,12 +38,6 @@ def test_reuse_asks_only_what_is_new_and_leaves_old_runs_alone(project, server):
     assert {path: path.read_bytes() for path in first.iterdir()} == before
 
 
-def test_reuse_without_a_digest_says_what_it_assumes(project, serve):
-    project.write(questions(2), endpoints={"a": serve(kind="plain").endpoint("openai")}).run()
-    assert project.run("--reuse")["cautions"][0]["kind"] == "reused"
-    assert "assumption that its weights have not changed" in project.output
-
-
 def test_a_review_follows_its_answer_into_the_next_run(project, server):
     (project.runs()[0] / "reviews.csv").write_text("model,case_id,score,reviewer\nold,q3,0,Ana\n")
     [review] = project.run("--reuse")["reviews"]

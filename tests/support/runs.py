@@ -58,7 +58,7 @@ def make_run(folder, cases, replies, scorers=(FINAL, CHECKLIST), judge=None, mod
                 journal.append(record)
                 for name, verdict_keys in judged.items():
                     if "answer" in record and (verdict := judge(case, record["answer"])):
-                        verdict_key = verdict_keys(case, key, record["answer"])
+                        verdict_key = verdict_keys(case, key, record)
                         journal.append(_record(verdict | {"scorer": name}, verdict_key))
         journal.mark("stop")
     return folder

@@ -1,0 +1,36 @@
+"""A server that goes bad is an outage, and a model that spoils its answers is a bad model."""
+
+from tests.support.project import all_right, questions
+from tests.support.server import correct
+
+
+def going_bad(serve, lasts):
+    """After 8 answers every reply is empty, a trial's too, until `lasts` trials have been sent."""
+
+    def script(asked):
+        is_bad = len(server.asked) > 8 and len(server.trials) <= lasts
+        return "" if is_bad else correct(asked)
+
+    server = serve(script)
+    server.scripts_trials = True
+    return server
+
+
+def test_answers_from_a_server_that_went_bad_are_asked_again_when_it_is_well(project, serve):
+    server = going_bad(serve, lasts=3)
+    assert all_right(project.write(questions(30), endpoints={"a": server.endpoint()}).run(), 30)
+    assert "spoiled or empty, a trial too" in project.output
+
+
+def test_a_server_that_stays_bad_gives_errors_and_no_low_score(project, serve):
+    server = going_bad(serve, lasts=99)
+    project.write(questions(30), endpoints={"a": server.endpoint()}, retry={"outage": 0.5})
+    summary = project.run(exits=1)["models"][0]
+    assert summary["score"] == 1 and summary["errors"] == 30 - summary["answered"] >= 22
+
+
+def test_a_model_that_passes_the_trial_pays_for_its_empty_answers(project, serve):
+    server = serve(lambda _: "")
+    results = project.write(questions(40), endpoints={"a": server.endpoint(concurrency=1)}).run()
+    assert (results["models"][0]["score"], len(server.asked)) == (0, 40)
+    assert len(server.trials) == 1 + len([3, 6, 12, 24])
