@@ -115,7 +115,8 @@ class Stream(ABC):
         # A piece is a token on most servers, but some send one for each character.
         tokens = min(self.pieces, characters // _CHARACTERS_A_TOKEN + self.call_pieces)
         is_enough = self.pieces >= stop_after if stop_after else tokens > cap + _SPARE_TOKENS
-        if is_looping("".join((self.text or self.reasoning)[-_PIECES_LOOKED_AT:])):
+        is_noise = stop_after and self._repeats_a_token(stop_after)
+        if is_noise or is_looping("".join((self.text or self.reasoning)[-_PIECES_LOOKED_AT:])):
             self.spoiled = "loop"
         elif not is_enough:
             return
@@ -172,7 +173,7 @@ class Stream(ABC):
     def _check_finish(self, stops_loops: bool) -> None:
         """Raises `RequestError` unless the model ended the reply, or reached the token cap."""
         if self.finish is None:
-            if not (stops_loops and self._repeats_a_token()):
+            if not (stops_loops and self._repeats_a_token(_LOOP_TOKENS)):
                 raise RequestError("server", "the stream ended before the reply did")
             self.finish, self.spoiled = "length", "loop"
         given, self.finish = self.finish, self.finish.lower()
@@ -185,11 +186,11 @@ class Stream(ABC):
         message = f"the server's content filter stopped the reply ({shown})"
         raise RequestError("refused", f"{message}: {words}" if words else message)
 
-    def _repeats_a_token(self) -> bool:
-        tail = (self.text or self.reasoning)[-_LOOP_TOKENS:]
+    def _repeats_a_token(self, times: int) -> bool:
+        tail = (self.text or self.reasoning)[-times:]
         tokens = {token.strip() for token in tail}
         # Spaces are no loop: a proxy sends them to keep a connection open.
-        return len(tail) == _LOOP_TOKENS and len(tokens) == 1 and tokens != {""}
+        return len(tail) == times and len(tokens) == 1 and tokens != {""}
 
     def _reply(self) -> Reply:
         text, inline = split_reasoning(self.clean("".join(self.text)))

@@ -129,3 +129,27 @@ def test_an_error_that_the_model_may_have_caused_is_shown_to_it(serve, error):
     row, (seen,) = run_agent(serve, error)
     assert (row["status"], row["passed"]) == ("answered", False)
     assert type(error).__name__ in seen
+
+
+def test_the_same_call_made_again_and_again_is_a_loop(project, serve):
+    server = serve(lambda asked: Say(calls=[("python", {"code": str(asked.attempt % 2)})]))
+    with_python(project, server, "ollama", python={"rounds": 40}).run()
+    assert len(server.asked) == 8
+    assert '"spoiled":"loop"' in project.stored_text()
+
+
+@pytest.mark.parametrize(
+    ("beside", "closing", "passed"),
+    [
+        ("Answer: 7000", "", True),
+        ("Answer: 7000", "The tool agrees.", True),
+        ("Answer: 7000", "I slipped. It is 7.", False),
+        ("Answer: 7", "So it is 7000.", True),
+        ("Let me check 7000.", "Done.", False),
+    ],
+)
+def test_an_answer_beside_a_call_stands_unless_a_later_turn_gives_another(
+    project, serve, beside, closing, passed
+):
+    server = serve(lambda a: closing if a.attempt > 1 else Say(beside, calls=[("nothing", {})]))
+    assert all_right(with_python(project, server, "ollama").run(), 1) == passed

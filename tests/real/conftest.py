@@ -28,7 +28,8 @@ def ollama(request, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def on_ollama(ollama):
-    return Target("smol", {"provider": "ollama", "base_url": ollama.url, "concurrency": 2})
+    endpoint = {"provider": "ollama", "base_url": ollama.url, "concurrency": 2}
+    return Target("smol", endpoint, {"context": CONTEXT})
 
 
 @pytest.fixture(scope="session")

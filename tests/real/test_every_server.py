@@ -1,16 +1,25 @@
+from contextlib import aclosing
+from pathlib import Path
+
+import anyio
 import pytest
 from PIL import Image
 
-from tests.real.bench import FRANCE, stories
+from avbench_async.clients import Request
+from avbench_async.clients.providers import open_client
+from avbench_async.config import Endpoint, Generation
+from tests.real.bench import FRANCE
 from tests.real.servers import CONTEXT
 
 pytestmark = pytest.mark.real
+
+BRIEF = "Answer in one short sentence."
 
 
 def test_a_run_grades_a_whole_answer_and_skips_an_image(bench, target):
     Image.new("RGB", (32, 32), "blue").save(bench.folder / "chart.png")
     chart = FRANCE | {"id": "chart", "mode": "image", "image": "chart.png"}
-    bench.write(target, [FRANCE, chart], max_tokens=64, system="Answer in one short sentence.")
+    bench.write(target, [FRANCE, chart], max_tokens=64, system=BRIEF)
     bench.run()
     answered, skipped = bench.results["france"], bench.results["chart"]
     assert (answered["score"], answered["truncated"]) == (1, False), answered["answer"]
@@ -19,11 +28,23 @@ def test_a_run_grades_a_whole_answer_and_skips_an_image(bench, target):
     assert (skipped["status"], skipped["score"]) == ("skipped", None)
 
 
-def test_answers_cut_off_are_marked(bench, target):
-    bench.write(target, stories(4), max_tokens=6)
-    bench.run()
-    rows = bench.results.values()
-    assert [(row["truncated"], row["output_tokens"]) for row in rows] == [(True, 6)] * 4
+def test_a_cut_off_reply_is_marked_under_a_cap_and_continued_without_one(target):
+    client = open_client(Endpoint(**target.endpoint), Path(), print, {})
+    messages = [{"role": "system", "content": BRIEF}, {"role": "user", "content": FRANCE["prompt"]}]
+
+    async def ask(cap=None, **settings):
+        generation = Generation(**target.generation, **settings)
+        await client.describe(target.model, generation)
+        return await client.chat(Request(target.model, messages, generation, cap=cap))
+
+    async def three_replies():
+        async with aclosing(client):
+            return await ask(), await ask(max_tokens=3), await ask(cap=3)
+
+    whole, capped, continued = anyio.run(three_replies)
+    assert (capped.cut_by, capped.output_tokens) == ("max_tokens", 3)
+    assert (continued.text, continued.truncated) == (whole.text, False)
+    assert continued.output_tokens == whole.output_tokens  # nothing was written twice
 
 
 def test_a_prompt_too_long_is_an_error_and_not_an_answer(bench, target):

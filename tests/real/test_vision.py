@@ -56,7 +56,7 @@ def test_ollama_sees_even_a_webp(bench, files, ollama):
     ollama.create_from(
         "seeing",
         f'FROM "{model}"\nFROM "{projector}"\nTEMPLATE """{OLLAMA_TEMPLATE}"""\n'
-        "PARAMETER stop <end_of_utterance>\nPARAMETER num_thread 1\nPARAMETER num_ctx 2048\n",
+        "PARAMETER stop <end_of_utterance>\nPARAMETER num_thread 1\n",
     )
     target = Target("seeing", {"provider": "ollama", "base_url": ollama.url, "concurrency": 1})
     assert "2846" in read_number(bench, target, "2846", "number.webp")

@@ -35,7 +35,10 @@ class Asked:
 
 @dataclass
 class Say:
-    """A reply. `fault`: "drop", "unfinished", "error", "html", "silence", "idle" or "endless"."""
+    """A reply.
+
+    `fault`: "drop", "unfinished", "error", "html", "silence", "idle", "endless" or "stays open".
+    """
 
     text: str | list[str] = ""
     after_s: float = 0.0
@@ -47,6 +50,8 @@ class Say:
     fault: str | None = None
     as_model: str | None = None
     raw: bytes | None = None
+    read: int = 200  # the tokens that the server counts
+    written: int = 10
 
 
 @dataclass
@@ -55,11 +60,19 @@ class Refuse:
     words: str = "no"
     headers: dict = field(default_factory=dict)
     by_proxy: bool = False  # in plain text, where a model server sends JSON
+    body: dict | None = None  # in place of the usual one, which holds `words`
 
 
 def correct(asked, **how):
     """The right answer to a question from `questions`."""
     return Say(f"Answer: {7000 + (asked.number or 0)}", **how)
+
+
+def events(*deltas, **fields):
+    """A whole stream in OpenAI's form, for `Say.raw`. Each event also has `fields`."""
+    choices = [*({"delta": delta} for delta in deltas), {"finish_reason": "stop"}]
+    lines = (f"data: {json.dumps({'choices': [choice], **fields})}\n\n" for choice in choices)
+    return "".join(lines).encode() + b"data: [DONE]\n\n"
 
 
 class ScriptedServer:
@@ -171,7 +184,7 @@ class ScriptedServer:
         if isinstance(reply, Refuse):
             if reply.by_proxy:
                 return web.Response(text=reply.words, status=reply.status)
-            error = {"error": {"message": reply.words}}
+            error = reply.body or {"error": {"message": reply.words}}
             return web.json_response(error, status=reply.status, headers=reply.headers)
         reply = Say(reply) if isinstance(reply, str) else reply
         await asyncio.sleep(3600 if reply.fault == "silence" else reply.after_s)
@@ -196,6 +209,8 @@ async def _stream(request, reply, opening, closing, error):
         request.transport.abort()
     else:
         await response.write({"error": error, "unfinished": b""}.get(reply.fault, closing))
+    if reply.fault == "stays open":
+        await asyncio.sleep(3600)
     return response
 
 
@@ -210,7 +225,7 @@ def _ollama(reply, model):
     calls = [{"function": {"name": name, "arguments": given}} for name, given in reply.calls]
     messages = [{"thinking": reply.thinking, "tool_calls": calls}]
     messages += [{"content": piece} for piece in _pieces(reply)]
-    counts = {"prompt_eval_count": 200, "eval_count": 10, "eval_duration": 10**8}
+    counts = {"prompt_eval_count": reply.read, "eval_count": reply.written, "eval_duration": 10**8}
     closing = line(done=True, done_reason=reply.finish, **counts)
     return [line(message=m, done=False) for m in messages], closing, line(error="runner died")
 
@@ -231,6 +246,8 @@ def _openai(reply, model):
         deltas += [{"tool_calls": [head]}, {"tool_calls": [tail]}]
     deltas += [{"content": piece} for piece in _pieces(reply)]
     closing = event(choices=[{"delta": {}, "finish_reason": reply.finish}])
-    closing += event(choices=[], usage={"prompt_tokens": 200, "completion_tokens": 10})
+    closing += event(
+        choices=[], usage={"prompt_tokens": reply.read, "completion_tokens": reply.written}
+    )
     opening = [b": keep-alive\n\n", *(event(choices=[{"delta": d}]) for d in deltas)]
     return opening, closing + b"data: [DONE]\n\n", event(error={"message": "runner died"})
