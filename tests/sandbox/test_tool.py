@@ -65,6 +65,7 @@ def sandbox_processes():
         ("wind = '270°'; (wind,\r\n 15);", "('270°', 15)"),
         ("print('\ud800')", "\ufffd"),
         ("0", "0"),
+        ("import datetime as d\nprint(d.timedelta(1, hours=2.5, minutes=-0.5))", "1 day, 2:29:30"),
         ("fuel = 3", "The code printed nothing. Use print() to see a value."),
     ],
 )

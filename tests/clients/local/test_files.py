@@ -17,6 +17,7 @@ pytestmark = pytest.mark.anyio
         (["mmproj-Vis-4B-Q8_0.gguf", "mmproj-Vis-4B-f16.gguf"], "mmproj-Vis-4B-f16.gguf"),
         (["vis-4b.mmproj-Q8_0.gguf", "other.gguf"], "vis-4b.mmproj-Q8_0.gguf"),
         (["mmproj-F16.gguf", "Vis-4B-UD-IQ2_XXS.gguf"], "mmproj-F16.gguf"),
+        (["mmproj-F16.gguf", "Vis-4B-MXFP4_MOE.gguf"], "mmproj-F16.gguf"),
         (["mmproj-model-f16.gguf"], "mmproj-model-f16.gguf"),
         (["mmproj-F16.gguf", "other.gguf"], None),
         (["mmproj-Vis-12B-f16.gguf"], None),

@@ -4,12 +4,16 @@ import socket
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import anyio
+import gguf
 import psutil
 import pytest
 
+from avbench_async.clients.local import hub as local_hub
 from avbench_async.clients.local.convert import convert
+from avbench_async.clients.local.prepare import _read_header
 from avbench_async.clients.local.source import OnDisk, OnHub, gguf_parts, locate
 from avbench_async.clients.local.weights import find_weights
 from avbench_async.config import Generation
@@ -147,6 +151,29 @@ async def test_a_missing_extra_gives_the_install_command(client, monkeypatch):
     monkeypatch.setitem(sys.modules, "xllamacpp", None)
     with pytest.raises(UsageError, match=r"pip install.*\[local\]"):
         await client.describe("acme/tiny", Generation())
+
+
+def test_a_quantization_names_its_file_in_a_repository(tmp_path, monkeypatch):
+    files = [
+        "m-UD-Q4_K_M.gguf",
+        "m-Q4_K_M.gguf",
+        "mmproj-F16.gguf",
+        "F16/m-F16-00001-of-00002.gguf",
+    ]
+    listed = SimpleNamespace(siblings=[SimpleNamespace(rfilename=name) for name in files])
+    monkeypatch.setattr(local_hub, "model_info", lambda *_, **__: listed)
+    assert local_hub.with_file(locate("hf.co/acme/m:q4_k_m", tmp_path)) == OnHub("acme/m", files[1])
+    assert local_hub.with_file(locate("acme/m:F16", tmp_path)) == OnHub("acme/m", files[3])
+    with pytest.raises(UsageError, match=r"no GGUF file in Q4\. Its GGUF files are: F16/"):
+        local_hub.with_file(locate("acme/m:Q4", tmp_path))
+
+
+def test_a_tensor_type_that_only_llama_cpp_knows_is_no_damage(tmp_path):
+    convert(tiny_llama.save(tmp_path / "tiny"), path := tmp_path / "tiny.gguf", lambda note: None)
+    reader = gguf.GGUFReader(path, "r+")
+    reader.tensors[0].field.parts[4][0] = 99
+    reader.data.flush()
+    assert _read_header(path)["general.architecture"] == "llama"
 
 
 def test_a_name_is_a_path_first_and_a_hub_name_second(tmp_path):
