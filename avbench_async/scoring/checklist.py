@@ -47,4 +47,4 @@ def grade_checklist(case: Case, answer: str) -> Score:
         outcomes.append(
             {"kind": "choice", "passed": found is not None, "expected": expected, "found": found}
         )
-    return Score(share_passed(outcomes) if outcomes else 0.0, checks=outcomes)
+    return Score(share_passed(outcomes) if outcomes else 0.0, "", outcomes)

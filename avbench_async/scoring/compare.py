@@ -29,7 +29,9 @@ def grade_final(
     )
     if is_one_number and (claim := usual_number(answer)):  # The whole reply is `Answer: 42`.
         outcome = grade_number(checks.numbers[0], claim, truncated)
-        return Score(float(outcome["passed"]), "", [outcome], "format", "unsafe" in outcome)
+        return Score(
+            1.0 if outcome["passed"] else 0.0, "", [outcome], "format", "unsafe" in outcome
+        )
     reply = visible(answer, case.prompt)
     found = extract(_asked(case), reply)
     outcomes = _outcomes(case, found, truncated, found.read_by == "prose" and breaks_off(reply))

@@ -35,4 +35,6 @@ class Score:
 
 
 def share_passed(outcomes: Sequence[CheckOutcome]) -> float:
+    if len(outcomes) == 1:
+        return 1.0 if outcomes[0]["passed"] else 0.0
     return sum([outcome["passed"] for outcome in outcomes]) / len(outcomes)

@@ -74,6 +74,10 @@ def _matches(quantity: Quantity, check: NumberCheck, target: float, slack: float
 def _gives(claim: Claim, check: NumberCheck, target: float) -> bool:
     """Whether everything that the claim allows is within tolerance of `target`."""
     quantities = claim.quantities
+    first = quantities[0]
+    is_bare = not (first.also or first.margin or first.datum) and first.unit == (check.unit or "")
+    if is_bare and len(quantities) == 1:  # the usual answer, at half the cost
+        return within(first.value, target, check.tolerance, check.modulo)
     restated = len(quantities) > 1 and any(in_unit(each, check.unit) for each in quantities)
     for quantity in quantities:
         rounded = restated and quantity.unit and not in_unit(quantity, check.unit)
