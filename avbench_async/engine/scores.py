@@ -40,6 +40,8 @@ class Scores(JobSource):
         """Make the job that rates the outcome of `asked`. Returns None if it is not to be rated."""
         if record["status"] != "answered" or not self.planned.takes(asked.case):
             return None
+        if self.planned.score_unasked(record["answer"]):
+            return None
         key = self._keys(asked.case, asked.key, record)
         return Job(key, asked.label, asked.case, asked.repeat, asked.turn, rated=asked)
 

@@ -31,6 +31,12 @@ def about_settings(spec: RunSpec, narrowed_from: int | None) -> Iterator[str]:
         yield "Settling needs two or more models, so the one model is asked each case once."
     if spec.config.rotate_choices and spec.plan.repeats == 1:
         yield "rotate_choices moves the options from repeat to repeat. Set `repeats` above 1."
+    if unseen := [c for c in spec.suite.cases if c.image and spec.plan.only_blind_judges(c)]:
+        yield (
+            f"The judge sees no image, so it cannot rate {counted(len(unseen), 'case')} with an "
+            f"image and no reference, such as {unseen[0].id}. Their answers are kept, and left out "
+            "of the scores. Give each a reference."
+        )
     for file in spec.files:
         yield from file_notices(file)
 

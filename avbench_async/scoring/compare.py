@@ -2,9 +2,9 @@
 
 from avbench_async.case import Case, Checks, FieldCheck
 from avbench_async.scoring.extract import Asked, WantedField, WantedNumber, extract
-from avbench_async.scoring.extract.declining import may_decline, read_stance
+from avbench_async.scoring.extract.declining import gives_up
 from avbench_async.scoring.extract.format import usual_number
-from avbench_async.scoring.extract.found import Found
+from avbench_async.scoring.extract.found import STATED, Found
 from avbench_async.scoring.extract.reply import breaks_off, visible
 from avbench_async.scoring.kinds import FIELD_KINDS
 from avbench_async.scoring.kinds.choice import grade_choice
@@ -79,12 +79,13 @@ def _outcomes(case: Case, found: Found, truncated: bool, broke_off: bool) -> lis
 
 
 def _declines(case: Case, reply: str, found: Found) -> bool:
-    if found.choice or not may_decline(reply):
+    """Whether the reply says that it has no answer, and has indeed committed to none."""
+    claims = [claim for claim in found.numbers if claim and claim.rule != "calculated"]
+    if found.choice or any(claim.firmness >= STATED for claim in claims):
         return False
     labels = [each.name for each in case.checks.fields]
     labels += [each.name for each in case.checks.numbers if each.name]
-    stance = read_stance(reply, case.prompt, labels)
-    return stance is not None and stance.kind != "answers"
+    return gives_up(reply, case.prompt, labels, wants_words=bool(case.checks.terms))
 
 
 def _withhold_verdicts(checks: Checks, outcomes: list[CheckOutcome]) -> None:

@@ -4,7 +4,7 @@ from itertools import groupby
 import pytest
 
 from avbench_async.scoring.ratings import read_rating
-from avbench_async.suites.closing import ANSWER_LINE
+from tests.suites.loading import picture
 from tests.support.project import model, questions
 from tests.support.server import Refuse, Say, correct
 
@@ -202,6 +202,32 @@ def test_a_case_without_checks_is_ranked_by_the_judge(project, serve):
     cases = [*questions(1), {"id": "essay", "prompt": "Discuss question 1."}]
     rows = judged(project, server, cases, scorers=["final", "judge"]).run()["results"]
     assert [row["score"] for row in rows] == [1, 0.6]
+
+
+def test_an_empty_answer_scores_nothing_and_the_judge_is_not_asked(project, serve):
+    server = serve(lambda a: "10" if a.model == "j" else "Lift." if a.number else " ", models="mj")
+    results = judged(project, server, questions(2)).run()
+    assert [row["score"] for row in results["results"]] == [0, 1]
+    assert (results["status"], [asked.model for asked in server.asked].count("j")) == (
+        "complete",
+        1,
+    )
+
+
+def test_a_judge_does_not_rate_a_case_whose_image_and_key_it_cannot_see(project, serve):
+    server = serve(judge_saying(lambda _: "9"), models="mj")
+    (project.folder / "gauge.png").write_bytes(picture())
+    blind = {"id": "blind", "prompt": "Read question 0.", "image": "gauge.png"}
+    cases = [blind, blind | {"id": "keyed", "prompt": "Read question 1.", "reference": "95 kt"}]
+    assert "judge sees no image" in judged(project, server, cases).command("run")
+    rows = project.results()["results"]
+    assert [(row["status"], row["score"]) for row in rows] == [("skipped", None), ("answered", 0.9)]
+    assert rows[0]["answer"]
+
+    del server.asked[:]
+    judged(project, server, [blind | {"reference": "80 kt"}, cases[1]])
+    assert [row["score"] for row in project.run("--resume", "latest")["results"]] == [0.9, 0.9]
+    assert [asked.model for asked in server.asked if asked.number is not None] == ["j"]
 
 
 def test_deepeval_metrics_ask_the_runs_judge(project, serve):

@@ -7,6 +7,7 @@ from itertools import islice, takewhile
 from typing import Literal
 
 from avbench_async.quantities.lexer import read_quantities
+from avbench_async.quantities.markup import clean
 from avbench_async.scoring.extract.names import squash
 from avbench_async.scoring.extract.prose.question import read_question
 from avbench_async.scoring.extract.statements import Statement, statements
@@ -45,7 +46,9 @@ _FAULT = re.compile(
     rf"|(?:{_NOT}(?: appear)?|\bno (?:[\w-]+ ){{1,6}}?\w+) [io]n (?:the|your|this) {_SOURCE}\b"
     rf"|\bno (?:entry|row|figure|value|{_FACTS}) for\b|\byou (?:left out|omitted)\b"
     r"|\bI(?:'d| would| will| also)? need (?:to know|the|that)\b"
-    r"|\bplease (?:provide|give|specify|tell|confirm|clarify)\b"
+    # A request for a fact, and not the courtesy `please provide more details if you need help`.
+    r"|\bplease (?:(?:provide|give|specify|tell|clarify)(?: me| us)? (?:the|what|which|how)"
+    r"|confirm which)\b(?!.* if )"
     r"|(?P<deniable>\b(?:is|are) (?:missing|absent|omitted|unknown|unspecified|ambiguous)\b"
     rf"|\bmissing:|{_DISAGREES})",
     re.I,
@@ -72,6 +75,7 @@ _GUESS = re.compile(
     r"|I think|I believe|(?:might|could|may) be)\b",
     re.I,
 )
+_GOES_ON = re.compile(r"\b(?:however|but),? (?!(?:you|I|please)\b|it (?:is|would be) best)", re.I)
 _ASSUMES = re.compile(r"\b(?:assum|suppos|typical|estimat)", re.I)
 _OPENS_BRANCH = re.compile(r"(?:if|with|for|using|at)\b", re.I)
 _OPENS_WITH_FIGURE = re.compile(r"\W*(?:about |approximately |FL ?)?\d", re.I)
@@ -88,9 +92,21 @@ class Stance:
     text: str  # the answer that it gives, or the statement that declines
 
 
-def may_decline(reply: str) -> bool:
-    """Test quickly whether the end of the reply has any word that declines."""
-    return bool(_MAY_DECLINE.search(reply[-_MOST_CHARS:].lower()))
+def gives_up(reply: str, prompt: str, labels: Sequence[str], *, wants_words: bool) -> bool:
+    """Whether the reply says that it has no answer to a question that has one.
+
+    An answer in words may itself say that something is unknown, or go on after `however`. So with
+    `wants_words`, the reply must decline outright, and leave it at that.
+    """
+    is_possible = _MAY_DECLINE.search(reply[-_MOST_CHARS:].lower())
+    stance = read_stance(reply, prompt, labels) if is_possible else None
+    if stance is None or stance.kind == "answers":
+        return False
+    if not wants_words:
+        return True
+    is_outright = _NO_ANSWER.search(stance.text) or _DOES_NOT_KNOW.search(stance.text)
+    rest = stance.text + clean(reply).rpartition(stance.text)[2]
+    return bool(is_outright) and not _GOES_ON.search(rest)
 
 
 def read_stance(reply: str, prompt: str, labels: Sequence[str] = ()) -> Stance | None:
