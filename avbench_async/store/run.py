@@ -48,7 +48,11 @@ class OutcomeReader:
                 if scorer.takes(case):
                     stored = self._journal.get(keys(case, key, record))
                     scores[scorer.name] = scorer.score_unasked(record["answer"]) or stored
-            if case.image and self._plan.only_blind_judges(case):
+                elif scorer.is_blind_to(case):  # The rating that a release stored still shows.
+                    stored = self._journal.get(keys(case, key, record))
+                    if stored and stored["status"] == "answered":
+                        scores[scorer.name] = stored
+            if case.image and not scores and self._plan.only_blind_judges(case):
                 record = {**record, "status": "skipped", "cause": "unsupported", "error": _UNSEEN}
         return Outcome(model, case, repeat, record, scores)
 
