@@ -24,6 +24,8 @@ Cause = Literal[
     "tool",  # the sandbox or the machine failed during a tool call
     "environment",  # the code of an episode's environment raised
     "chart",  # the code that draws a case's chart raised
+    "function",  # a contestant's function raised, hung or returned no text
+    "no_row",  # a file of answers has no row for the case
 ]
 _TRANSIENT = frozenset({"unreachable", "busy", "timeout", "server"})
 

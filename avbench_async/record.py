@@ -103,6 +103,8 @@ class Record(TypedDict, total=False):
     load_s: float
     # Only if the server gave its own times. `latency_s` and `first_token_s` then leave this out.
     queue_s: float
+    memory_mb: int  # what the server said that the loaded model took, in millions of bytes
+    gpu_share: float  # the share of that on the GPU
 
     cause: str  # an `errors.Cause`, for an error or a skip
     error: str

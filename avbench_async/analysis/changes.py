@@ -146,6 +146,7 @@ def _makeup(
     settings = model.generation.model_dump() | {
         "system": model.system,
         "prompt": model.prompt,
+        "examples": [turn.content for turn in model.examples],
         "tools": [tool.get("name") for tool in model.tools],
     }
     return {

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from avbench_async.analysis.episodes import Episodes
 from avbench_async.analysis.incidents import Incident, IncidentKind
@@ -77,6 +78,9 @@ class ModelSummary(Figure):
     output_tokens: int
     tokens_per_pass: float | None  # all its output tokens, over the results that passed
     seconds_per_pass: float | None
+    memory_mb: int | None  # as its server said while it was loaded
+    gpu_share: float | None  # the share of that on the GPU
+    varied: dict[str, Any]  # its value of each key of `[vary]`
     speed: Speed
     breakdown: dict[str, dict[str, Figure]]  # by facet, then by its value
     weakest: list[Skill]
@@ -133,6 +137,9 @@ def summarise_model(
         output_tokens=tally.tokens.output,
         tokens_per_pass=_ratio(tally.tokens.output, passed) or None,
         seconds_per_pass=_ratio(tally.speed.total_s, passed) or None,
+        memory_mb=tally.speed.memory_mb,
+        gpu_share=tally.speed.gpu_share,
+        varied=tally.model.varied,
         speed=tally.speed.speed(),
         breakdown=breakdown,
         weakest=weakest_skills(breakdown, whole.score or 0),

@@ -35,18 +35,24 @@ class Speed:
 
 
 class SpeedTally:
-    """Collects the times of one model's answers."""
+    """This tally collects the times of one model's answers, and the memory that it took."""
 
     def __init__(self) -> None:
         self._latencies_s = array("f")
         self._first_tokens_s = array("f")
         self._generations_s = array("f")
         self._timed_tokens = self._timed_by_server = 0
+        self.memory_mb: int | None = None  # the most that was measured
+        self.gpu_share: float | None = None  # the least
 
     def add(self, record: Record) -> None:
         if (latency_s := record.get("latency_s")) is not None:
             self._latencies_s.append(latency_s)
             self._timed_by_server += "queue_s" in record
+        if "memory_mb" in record:
+            self.memory_mb = max(self.memory_mb or 0, record["memory_mb"])
+        if (share := record.get("gpu_share")) is not None:
+            self.gpu_share = share if self.gpu_share is None else min(self.gpu_share, share)
         if (first_token_s := record.get("first_token_s")) is not None:
             self._first_tokens_s.append(first_token_s)
         seconds, tokens = record.get("generation_s") or 0, record.get("output_tokens") or 0

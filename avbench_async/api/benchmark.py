@@ -15,8 +15,9 @@ from avbench_async.api.scorers import LLMJudgeScorer, name_scorers
 from avbench_async.clients.own import OwnClient, is_chat_object
 from avbench_async.config import Config, Families, Filters, Settle
 from avbench_async.config.avbench import Endpoints
-from avbench_async.config.base import Settings, Share, Wrapper
+from avbench_async.config.base import Settings, Share
 from avbench_async.config.load import parse, scorer_problems
+from avbench_async.config.texts import Wrapper
 from avbench_async.errors import UsageError
 from avbench_async.runner.spec import Overrides, RunSpec, plan_run
 from avbench_async.scoring.function import FunctionScorer

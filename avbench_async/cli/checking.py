@@ -27,6 +27,11 @@ def check_and_preview(options: RunOptions) -> None:
         found = anyio.run(partial(preview, spec, folder, screen.say, reuse=options.reuse))
     cases = spec.suite.cases
     screen.say(f"{spec.origin}: {counted(len(cases), 'case')}; every endpoint and model answers.")
+    if vary := spec.config.vary:
+        varied = [model.varied_from for model in spec.plan.models if model.varied_from]
+        factors = [counted(len(set(varied)), "model")]
+        factors += [f"{len(values)} of {key}" for key, values in vary.items()]
+        screen.say(f"[vary] makes {counted(len(varied), 'set-up')}: {' times '.join(factors)}.")
     for source in found.sources:
         model = None if source.scorer else source.model
         skipped = spec.plan.repeats * sum(bool(model and model.cannot_take(c)) for c in cases)

@@ -85,6 +85,9 @@ class RunOptions:
         if self.settle and not config.settle:
             changes["settle"] = Settle()
         models = config.models
+        for key, is_set in (("max_tokens", self.max_tokens), ("tools", self.enable_python)):
+            if is_set and key in config.vary:
+                raise UsageError(f"vary.{key}: a flag sets it too. Remove one of the two.")
         if self.max_tokens:
             cap = Generation(max_tokens=self.max_tokens)
             models = [m.model_copy(update={"generation": m.generation.under(cap)}) for m in models]
@@ -93,7 +96,9 @@ class RunOptions:
             changes["families"] = _with_seed(config.families, self.seed)
             name.append(f"seed{self.seed}")
         if self.enable_python:
-            changes["models"] = [m.model_copy(update={"tools": ["python"]}) for m in models]
+            changes["models"] = [
+                m.model_copy(update={"tools": ["python"]}) if m.is_served else m for m in models
+            ]
             name.append("python")
         return config.model_copy(update={**changes, "name": well_formed("-".join(name))})
 

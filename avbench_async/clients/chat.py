@@ -54,6 +54,7 @@ class Request:
     is_probe: bool = False  # it tests the server, and its reply is not used
     cap: int | None = None  # the tokens to ask for, in place of the usual cap
     read_before: int | None = None  # the tokens in the prompt of the turn before
+    case_id: str = ""  # for a file of answers
 
     @property
     def max_tokens(self) -> int:
@@ -89,6 +90,8 @@ class Reply:
     forced: bool = False
     temperature: float | None = None
     provider: str | None = None
+    memory_mb: int | None = None
+    gpu_share: float | None = None
     thought: dict[str, Any] | None = None  # as in `Message`
     thinks_inline: bool = False  # whether its reasoning came inside its text
     context: int | None = None  # the model's context, if that was looked up for this reply

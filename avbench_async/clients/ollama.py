@@ -11,6 +11,7 @@ from avbench_async.clients.context import check_fit
 from avbench_async.clients.dialects import LLAMA_SAMPLERS
 from avbench_async.clients.http import Http
 from avbench_async.clients.listing import Listing
+from avbench_async.clients.memory import MemoryGauge
 from avbench_async.clients.settings import check_settings
 from avbench_async.clients.stream import (
     MOST_CALLS,
@@ -47,6 +48,7 @@ class OllamaClient:
         self._http = http
         self._needs = needs
         self._contexts: dict[str, int | None] = {}  # by model, where the user has set none
+        self._memory = MemoryGauge(http)
         self._chat_url = http.url("/api/chat")
 
     async def describe(self, model: str, generation: Generation) -> ModelInfo:
@@ -75,6 +77,8 @@ class OllamaClient:
             reply.context = context
             # An old Ollama ignores `truncate`, and cuts a prompt to the size of the context.
             check_fit(request, reply, context, may_cut=(reply.input_tokens or 0) >= context)
+        if not (request.is_probe or request.stop_after):
+            await self._memory.note(request, reply)
         return reply
 
     async def aclose(self) -> None:

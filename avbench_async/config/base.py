@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 
 def listed(value: object) -> object:
@@ -13,18 +13,11 @@ def lower(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def _holds_content(wrapper: str) -> str:
-    if "{content}" not in wrapper:
-        raise ValueError("put {content} where each case's prompt goes")
-    return wrapper
-
-
 Name = Annotated[str, Field(min_length=1)]
 Names = Annotated[list[Name], BeforeValidator(listed), Field(min_length=1)]
 Count = Annotated[int, Field(ge=1, lt=2**31)]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Share = Annotated[float, Field(ge=0, le=1)]
-Wrapper = Annotated[str, AfterValidator(_holds_content)]
 
 
 class Settings(

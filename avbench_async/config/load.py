@@ -9,17 +9,18 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
+from avbench_async.config import texts
 from avbench_async.config.base import Settings
 from avbench_async.config.models import Endpoint, Generation, Model
 from avbench_async.config.providers import PROVIDERS
 from avbench_async.config.schema import Config, Judge
+from avbench_async.config.vary import expand
 from avbench_async.errors import UsageError, suggest
 from avbench_async.text import well_formed
 from avbench_async.validation import explain
 
 AnySettings = TypeVar("AnySettings", bound=Settings)
 
-MAX_CONFIG_BYTES = 4 << 20
 # The memory that tomllib needs for a key grows with the square of the number of its parts.
 _MOST_KEY_PARTS = 32
 _PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?)"""
@@ -70,45 +71,57 @@ def load_config(path: Path) -> Config:
         raise UsageError(f"{path}: not valid TOML: {error}.{hint}") from None
     except RecursionError:
         raise UsageError(f"{path}: its tables are nested too deeply.") from None
-    return validate({"name": well_formed(path.stem)} | settings, str(path))
+    return validate({"name": well_formed(path.stem)} | settings, str(path), path.parent)
 
 
 def read_text(path: Path) -> str:
     """The text of a settings file."""
     try:
-        if path.stat().st_size > MAX_CONFIG_BYTES:
-            raise UsageError(
-                f"{path}: larger than {MAX_CONFIG_BYTES >> 20} MB, so no settings file."
-            )
-        return path.read_text(encoding="utf-8-sig")
-    except FileNotFoundError:
-        raise UsageError(f"{path}: no such file. `avbench init` writes a bench.toml.") from None
-    except OSError as error:
-        raise UsageError(f"{path}: cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise UsageError(f"{path}: not UTF-8 text. Save it again as UTF-8.") from None
+        return texts.read_text(path)
+    except ValueError as error:
+        hint = " `avbench init` writes a bench.toml." if str(error) == "no such file" else ""
+        raise UsageError(f"{path}: {error}.{hint}") from None
 
 
-def parse(kind: type[AnySettings], settings: object, origin: str) -> AnySettings:
+def parse(
+    kind: type[AnySettings], settings: object, origin: str, base: Path = Path()
+) -> AnySettings:
     """`settings` as a `kind`. `origin` says where they came from, in each message."""
     try:
-        return kind.model_validate(settings)
+        return kind.model_validate(settings, context=base)
     except ValidationError as error:
         problems = explain(error, kind, _HOMES if kind is Config else None)
         raise UsageError(*(f"{origin}: {problem}" for problem in problems)) from None
 
 
-def validate(settings: object, origin: str) -> Config:
-    """`settings` as a `Config` whose tables fit together."""
-    config = parse(Config, settings, origin)
-    if problems := [f"{origin}: {problem}" for problem in _contradictions(config)]:
-        raise UsageError(*problems)
-    return config
+def validate(settings: object, origin: str, base: Path = Path()) -> Config:
+    """Read `settings` as a `Config` whose tables fit together. Its files are found from `base`."""
+    config = parse(Config, settings, origin, base)
+    try:
+        if problems := list(_contradictions(config)):
+            raise UsageError(*problems)
+        return _with_set_ups(config, base) if config.vary else config
+    except UsageError as error:
+        raise UsageError(*(f"{origin}: {problem}" for problem in error.problems)) from None
+
+
+def _with_set_ups(config: Config, base: Path) -> Config:
+    models = expand(config.models, config.vary, base)
+    problems = [p for model in models for p in extra_problems("vary", model.generation)]
+    problems += [
+        f"vary: two set-ups would be called {label!r}. Rename a model."
+        for label in _repeated([model.label for model in models])
+    ]
+    if problems:
+        raise UsageError(*dict.fromkeys(problems))
+    return config.model_copy(update={"models": models})
 
 
 def _contradictions(config: Config) -> Iterator[str]:
     """Errors that involve more than one key."""
-    users: dict[str, Model | Judge] = {f"models[{n}]": m for n, m in enumerate(config.models)}
+    users: dict[str, Model | Judge] = {
+        f"models[{n}]": model for n, model in enumerate(config.models) if model.is_served
+    }
     if config.judge:
         users["judge"] = config.judge
     for place, user in users.items():

@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import orjson
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
-from avbench_async.config.base import Count, Name, Names, Seed, Settings, Wrapper, listed, lower
+from avbench_async.config.base import Count, Name, Names, Seed, Settings, listed, lower
 from avbench_async.config.providers import PROVIDERS
+from avbench_async.config.texts import Examples, Text, Wrapper
 
 FIRST_CAP = 768  # the tokens that a request starts with, as in AvBench
 THINKING_TEMPERATURE = 0.6  # greedy decoding makes a model that thinks repeat itself
 _THINKING_TOP_P = 0.95
+# The keys, besides `name`, of each kind of contestant that is not a server's model.
+_CONTESTANT_KEYS = {"function": ("prompt", "timeout", "concurrency"), "answers": ()}
 
 
 def _sendable(extra: dict[str, JsonValue]) -> dict[str, JsonValue]:
@@ -41,6 +44,12 @@ def _projector(value: object) -> object:
     if value is not False and not (isinstance(value, str) and value):
         raise ValueError("should name a GGUF file, or be false for no projector")
     return value
+
+
+def _function_name(name: str) -> str:
+    if not re.fullmatch(r".+\.py:\w+", name):
+        raise ValueError("should name a file and a function, such as 'rag.py:answer'")
+    return name
 
 
 if TYPE_CHECKING:
@@ -152,16 +161,37 @@ class Endpoint(Settings, frozen=True):
 
 
 class Model(Settings, frozen=True):
-    """A model to compare."""
+    """A model to compare. A function or a file of answers may stand in for a server's model."""
 
     model: Name
     endpoint: Names
     name: Name | None = None
     generation: Generation = Generation()
-    system: str | None = None
+    system: Text | None = None
     prompt: Wrapper | None = None
+    examples: Examples | None = None
     tools: Annotated[list[Literal["python"]], BeforeValidator(listed)] = []
     vision: bool | None = None  # for a server that does not say
+    function: Annotated[str, AfterValidator(_function_name)] | None = None
+    timeout: Annotated[float, Field(gt=0)] | None = None  # for one call of `function`
+    concurrency: Annotated[int, Field(ge=1, le=32)] | None = None  # its calls at once
+    answers: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _place_contestant(cls, table: object) -> object:
+        """Give a function or a file of answers its `model`, and an `endpoint` of its own."""
+        if not isinstance(table, dict):
+            return table
+        kind = next((key for key in _CONTESTANT_KEYS if key in table), None)
+        if not kind:
+            if stray := [key for key in ("timeout", "concurrency") if key in table]:
+                raise ValueError(f"move `{stray[0]}` to the table of the model's endpoint")
+            return table
+        if stray := [key for key in table if key not in ("name", kind, *_CONTESTANT_KEYS[kind])]:
+            raise ValueError(f"`{stray[0]}` has no meaning beside `{kind}`. Remove it")
+        source = str(table[kind]) or kind
+        return table | {"model": source, "endpoint": f"{kind} {table.get('name', source)}"}
 
     @model_validator(mode="before")
     @classmethod
@@ -172,6 +202,11 @@ class Model(Settings, frozen=True):
         files = {key: table[key] for key in ("mmproj", "chat_template") if key in table}
         rest = {key: value for key, value in table.items() if key not in files}
         return rest | {"generation": own | files} if files else table
+
+    @property
+    def is_served(self) -> bool:
+        """Whether it is a server's model, and not a function or a file of answers."""
+        return not (self.function or self.answers)
 
     @property
     def label(self) -> str:

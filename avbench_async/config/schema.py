@@ -4,7 +4,7 @@ import os
 import re
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
 from avbench_async.config.base import (
     Count,
@@ -13,11 +13,11 @@ from avbench_async.config.base import (
     Seed,
     Settings,
     Share,
-    Wrapper,
     listed,
     lower,
 )
 from avbench_async.config.models import Endpoint, Generation, Model
+from avbench_async.config.texts import Examples, Text, Wrapper
 
 BUILT_IN_SCORERS = ("final", "checklist", "judge", "deepeval")
 
@@ -163,13 +163,15 @@ class Config(Settings, frozen=True):
     pass_threshold: Share = 1.0
     pass_thresholds: dict[str, Share] = {}  # by scorer, in place of `pass_threshold`
     prompt: Wrapper = "{content}"
-    system: str | None = None
+    system: Text | None = None
+    examples: Examples = []
     results: Annotated[Name, AfterValidator(_folder)] = "results"
     generation: Generation = Generation()
     families: Families = Families()
     settle: Settle | None = None
     retry: Retry = Retry()
-    endpoints: dict[str, Endpoint]
+    vary: dict[str, list[JsonValue]] = {}  # `validate` puts the set-ups that it makes in `models`
+    endpoints: dict[str, Endpoint] = {}
     models: Annotated[list[Model], Field(min_length=1)]
     judge: Judge | None = None
     deepeval: DeepEval = DeepEval()

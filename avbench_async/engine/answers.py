@@ -76,7 +76,9 @@ class Answers(JobSource):
         messages = first_messages(model, job.case)
         if job.case.image:
             messages[-1]["image"] = self._images.read(job.case.image)
-        return Request(model.model, messages, model.generation, job.repeat, model.tools)
+        return Request(
+            model.model, messages, model.generation, job.repeat, model.tools, case_id=job.case.id
+        )
 
 
 def first_messages(model: PlannedModel, case: Case) -> list[Message]:
@@ -84,6 +86,9 @@ def first_messages(model: PlannedModel, case: Case) -> list[Message]:
     messages: list[Message] = [{"role": "user", "content": model.question(case)}]
     if case.messages:
         messages[:0] = [{"role": t.role, "content": t.content} for t in case.messages]
+    if model.examples:
+        at = int(messages[0]["role"] == "system")
+        messages[at:at] = [{"role": t.role, "content": t.content} for t in model.examples]
     if model.system and messages[0]["role"] == "system":  # many templates allow only one
         messages[0]["content"] = f"{model.system}\n\n{messages[0]['content']}"
     elif model.system:

@@ -24,8 +24,9 @@ def record_of(reply: Reply) -> Record:
     record: Record = {
         "status": "answered",
         "answer": reply.text,
-        "latency_s": round(reply.latency_s, 5),
     }
+    if reply.latency_s:  # an answer from a file has none
+        record["latency_s"] = round(reply.latency_s, 5)
     if reply.reasoning:
         record["reasoning"] = reply.reasoning
     if reply.truncated:
@@ -56,6 +57,10 @@ def record_of(reply: Reply) -> Record:
         record["load_s"] = round(reply.load_s, 5)
     if reply.queue_s is not None:
         record["queue_s"] = round(reply.queue_s, 5)
+    if reply.memory_mb is not None:
+        record["memory_mb"] = reply.memory_mb
+    if reply.gpu_share is not None:
+        record["gpu_share"] = reply.gpu_share
     return record
 
 

@@ -67,6 +67,7 @@ def _length(case: Case) -> int:
 
 def _context(model: PlannedModel, prompt: int) -> int:
     prompt += estimate_tokens(f"{model.system or ''}{model.prompt}")
+    prompt += sum(estimate_tokens(turn.content) for turn in model.examples)
     prompt += _TOOL_TOKENS * bool(model.tools)
     tokens = prompt * (1 + _SPARE_SHARE) + (model.generation.max_tokens or ROOM + FORCED_CAP)
     return max(_LEAST_CONTEXT, (int(tokens) // _STEP + 2) * _STEP)

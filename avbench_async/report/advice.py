@@ -66,6 +66,14 @@ ADVICE = {
         "the case's environment raised an error",
         "Correct the environment's code, then run again.",
     ),
+    "function": (
+        "its function raised an error, returned no text or ran out of time",
+        "Correct the function, or raise its `timeout`, then run again.",
+    ),
+    "no_row": (
+        "its file of answers has no row for the case",
+        "Add the rows, then run again. `avbench cases` writes the ids and the questions.",
+    ),
     "chart": (
         "the case's chart could not be drawn",
         "Correct the family's code, then run again.",

@@ -164,21 +164,26 @@ def speed(summary: Summary) -> Table:
             _tokens(model.output_tokens),
             _tokens(round(model.tokens_per_pass or 0)),
             seconds(model.seconds_per_pass),
+            wording.memory(model),
         )
         for model in summary.ranked
     ]
     note = (
         "Times are for one request under this run's load, without model loading where the server "
-        "reports it. Latency and first token are medians. The last two columns divide all of a "
+        "reports it. Latency and first token are medians. The columns for a pass divide all of a "
         "model's output and time by the results that it passed."
     )
     if any(m.speed.median_latency_s and not m.speed.median_own_s for m in summary.models):
         note += " Where a server gives no times of its own, latency includes the wait in its queue."
+    if any(model.memory_mb for model in summary.models):
+        note += " Memory is what the server said of the loaded model, with its context."
     if (judge := summary.judge_tokens).input or judge.output:
         note += f" Judging took another {judge.input:,} tokens in and {judge.output:,} out."
     per_pass = "Tokens a pass", "Time a pass"
     header = ("Model", "Latency", "95th percentile", "First token", "Tokens/s")
-    return Table((*header, "Tokens in", "Tokens out", *per_pass), "<>>>>>>>>", rows, note)
+    return Table(
+        (*header, "Tokens in", "Tokens out", *per_pass, "Memory"), "<>>>>>>>>>", rows, note
+    ).without_empty_columns()
 
 
 def _tokens(count: int) -> str:
@@ -220,7 +225,7 @@ def settings(summary: Summary) -> Table:
         (
             label,
             ", ".join(filter(None, (model.model, model.facts.quantization))),
-            f"{_server(model)} at {', '.join(model.endpoints)}",
+            _server(model),
             model.facts.digest or "not reported",
             _describe_settings(model, dropped.get(label, [])),
         )
@@ -230,15 +235,20 @@ def settings(summary: Summary) -> Table:
 
 
 def _server(model: PlannedModel) -> str:
+    if not model.is_served:
+        return "a function" if model.provider == "function" else "a file of answers"
     server, dialect = model.facts.server or model.provider, model.facts.dialect
-    return f"{server} (dialect {dialect})" if dialect else server
+    return f"{server}{f' (dialect {dialect})' if dialect else ''} at {', '.join(model.endpoints)}"
 
 
 def _describe_settings(model: PlannedModel, dropped: list[str]) -> str:
+    if not model.is_served:
+        return ""
     given = model.generation.model_dump() | {
         "tools": [tool.get("name") for tool in model.tools],
         "system": model.system,
         "prompt": None if model.prompt == "{content}" else model.prompt,
+        "examples": [turn.model_dump() for turn in model.examples],
     }
     sent = _assignments(model.facts.sent.items())
     parts = (

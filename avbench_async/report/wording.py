@@ -71,6 +71,18 @@ def seconds(span_s: float | None) -> str:
     return f"{span_s * 1000:.0f} ms" if span_s < 0.9995 else f"{span_s:,.1f} s"
 
 
+def megabytes(size_mb: float) -> str:
+    return f"{size_mb / 1000:,.1f} GB" if size_mb >= 1000 else f"{size_mb:.0f} MB"
+
+
+def memory(model: ModelSummary) -> str:
+    """Give a model's memory, such as `5.2 GB, 40% on the CPU`. Empty if it is not known."""
+    if not model.memory_mb:
+        return ""
+    share = 1 if model.gpu_share is None else model.gpu_share
+    return megabytes(model.memory_mb) + (f", {1 - share:.0%} on the CPU" if share < 1 else "")
+
+
 def moment(iso: str) -> str:
     """A time in ISO 8601 and UTC, as `2026-10-07 21:04:21 UTC`."""
     return iso.replace("T", " ").replace("+00:00", " UTC")

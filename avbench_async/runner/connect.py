@@ -25,9 +25,8 @@ def places(spec: RunSpec, model: PlannedModel) -> list[str]:
     found = []
     for name in model.endpoints:
         with suppress(UsageError):  # `connect` reports it, if the endpoint is needed
-            found.append(
-                place_name(name, None if name in spec.own_clients else _address(spec, name))
-            )
+            is_server = name in spec.config.endpoints
+            found.append(place_name(name, _address(spec, name) if is_server else None))
     return found
 
 
@@ -82,6 +81,8 @@ async def connect(
 def _open(spec: RunSpec, name: str, notify: Callable[[str], None]) -> list[Replica]:
     if name in spec.own_clients:
         return [Replica(name, name, spec.own_clients[name], 1, can_be_probed=False)]
+    if own := spec.contestants.clients.get(name):
+        return [Replica(name, name, own, own.concurrency, can_be_probed=False)]
     endpoint = spec.config.endpoints[name]
     needs = find_needs(spec.plan, spec.suite.cases)
     if endpoint.workers and spec.config.cluster:

@@ -32,7 +32,7 @@ def estimate(
     earlier = _earlier_latencies_s(spec)
     tokens = _answer_tokens(spec)
     busy_s: Counter[str] = Counter()
-    sources = [source for source, count in requests.items() if count and source.model]
+    sources = [s for s, count in requests.items() if count and s.model and s.model.is_served]
     for source in sources:
         servers = [replica for replica in replicas if replica.serves(source)]
         if source.name in earlier:  # measured with all of its slots in use

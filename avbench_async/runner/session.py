@@ -67,7 +67,9 @@ class Session:
         known = models_by_owner(earlier)
         for source in self.sources:
             before = known.get(source.owner)
-            if source.model and before and before.model == source.model.model:
+            # Only a file of answers has a digest by now, and it is today's.
+            model = source.model
+            if model and not model.facts.digest and before and before.model == model.model:
                 source.adopt(before.facts)
                 if before.digest_now:
                     self._digests_now[source] = before.digest_now

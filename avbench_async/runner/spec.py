@@ -9,10 +9,12 @@ from avbench_async.aviation import SUITES
 from avbench_async.case import Suite
 from avbench_async.clients import Client
 from avbench_async.config import CaseSource, Config, Filters, Judge, Model
+from avbench_async.config.vary import SetUp
 from avbench_async.engine.tools import PythonTool, Toolbox
 from avbench_async.errors import UsageError
 from avbench_async.own_code import code_digest
 from avbench_async.results.rules import RULES
+from avbench_async.runner.contestants import Contestants, open_contestants
 from avbench_async.scoring.function import FunctionScorer, load_function, with_columns
 from avbench_async.scoring.judge import JudgeScorer
 from avbench_async.scoring.scorer import AsyncScorer
@@ -36,6 +38,7 @@ class Overrides:
     tools: Mapping[str, Toolbox] = field(default_factory=dict)  # by model label
     scorers: Mapping[str, AsyncScorer] = field(default_factory=dict)  # by name in `Config.scorers`
     in_order: bool = False  # ask the cases, and score the models, in the order given
+    contestants: Contestants = field(default_factory=Contestants)
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class RunSpec:
     own_clients: Mapping[str, Client]  # by endpoint name
     files: Sequence[LoadedFile]  # what each entry of `cases` gave
     in_order: bool = False
+    contestants: Contestants = field(default_factory=Contestants)
     later_variants: range = range(0)  # of each family; they are not in `suite`, and not drawn yet
 
     @property
@@ -70,7 +74,8 @@ def spec_from_config(
 ) -> RunSpec:
     """Load the cases and plan a run. Unless it `draws_all`, only the first variants are drawn."""
     variants = config.families.variants
-    # These two filters have to see every case in order to choose.
+    # Two of the filters have to see every case in order to choose, and so has a file of answers.
+    draws_all = draws_all or any(model.answers for model in config.models)
     drawn = (
         variants if draws_all or filters.modes or filters.limit else min(variants, _FIRST_VARIANTS)
     )
@@ -94,11 +99,12 @@ def spec_from_config(
         name: FunctionScorer(function, loaded.rows, digest)
         for name, (function, digest) in files.items()
     }
+    overrides = Overrides(scorers=scorers, contestants=open_contestants(config, base, loaded))
     suite = select(loaded.suite, filters)
     if files:
         suite = replace(suite, cases=[with_columns(case, loaded.rows) for case in suite.cases])
     loaded = replace(loaded, suite=suite)
-    spec = plan_run(config, origin, base, loaded, filters, Overrides(scorers=scorers))
+    spec = plan_run(config, origin, base, loaded, filters, overrides)
     spec = replace(spec, later_variants=range(drawn, variants))
     _refuse_oversize(spec.case_count, config, origin)
     if spec.plan.settle and spec.suite.families and not filters.limit:
@@ -146,7 +152,12 @@ def plan_run(
     }
     plan = Plan(
         name=config.name,
-        models=[_planned_model(m, config, toolboxes.get(m.label)) for m in config.models],
+        models=[
+            _planned_model(m, config, toolboxes.get(m.label))
+            if m.is_served
+            else _planned_contestant(m, config, overrides.contestants)
+            for m in config.models
+        ],
         scorers=[
             _planned_scorer(name, config, scorers.get(name), name in overrides.scorers)
             for name in config.scorers
@@ -172,6 +183,7 @@ def plan_run(
         overrides.clients,
         loaded.files,
         overrides.in_order,
+        overrides.contestants,
     )
 
 
@@ -212,6 +224,21 @@ def _planned_model(model: Model, config: Config, toolbox: Toolbox | None) -> Pla
         tools=[tool.spec for tool in toolbox.tools] if toolbox else [],
         scaffold=toolbox.identity if toolbox else None,
         vision=model.vision,
+        examples=config.examples if model.examples is None else model.examples,
+        varied=model.varied if isinstance(model, SetUp) else {},
+        varied_from=model.varied_from if isinstance(model, SetUp) else None,
+    )
+
+
+def _planned_contestant(model: Model, config: Config, contestants: Contestants) -> PlannedModel:
+    return PlannedModel(
+        name=model.label,
+        model=model.model,
+        provider="function" if model.function else "answers",
+        endpoints=model.endpoint,
+        prompt=(model.prompt or config.prompt) if model.function else "{content}",
+        scaffold=contestants.code.get(model.label),
+        facts=contestants.clients[model.endpoint[0]].facts,
     )
 
 

@@ -27,6 +27,8 @@ def _identity(model: PlannedModel) -> str:
     seen = (model.system, model.tools, model.scaffold)
     omitted = [sorted(given.omit)] if given.omit else []
     later = [*omitted, *([given.think_tokens] if given.think_tokens else [])]
+    if model.examples:
+        later.append({"examples": [(turn.role, turn.content) for turn in model.examples]})
     return _hash(model.name, model.model, model.facts.digest, settings, given.extra, seen, *later)
 
 

@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, ValidationEr
 
 from avbench_async.case import CASE, Case
 from avbench_async.config import Families, Filters, Generation, Settle
+from avbench_async.config.texts import Example
 from avbench_async.errors import UsageError
 from avbench_async.record import ModelInfo, Record
 from avbench_async.store.cases import CaseList, case_line
@@ -35,6 +36,9 @@ class PlannedModel(BaseModel, frozen=True):
     generation: Generation = Generation()
     system: str | None = None
     prompt: str = "{content}"
+    examples: list[Example] = []
+    varied: dict[str, Any] = {}  # its value of each key of `[vary]`
+    varied_from: str | None = None  # the label of the model of which it is a set-up
     tools: list[dict[str, Any]] = []  # name, description and parameters, as the model sees them
     # Anything else that changes its answers, such as the code of an agent's tools.
     scaffold: str | None = None
@@ -45,6 +49,11 @@ class PlannedModel(BaseModel, frozen=True):
     case_count: NonNegativeInt | None = (
         None  # in a settling run, it is asked only this many first cases
     )
+
+    @property
+    def is_served(self) -> bool:
+        """Whether it is a model, and not a function or a file of answers."""
+        return self.provider not in ("function", "answers")
 
     def question(self, case: Case) -> str:
         """The user message that this model gets for `case`."""

@@ -30,6 +30,7 @@ class LoadedFile:
     ignored: Mapping[str, Holding] = field(default_factory=dict)  # by column
     notices: Sequence[str] = ()  # what was done to its cases that the user should know
     keys: Mapping[int, WrittenKey] = field(default_factory=dict)  # by the index of the case
+    is_shuffled_unasked: bool = False  # whether its options were moved, with no `shuffle` set
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,13 +76,15 @@ class SuiteBuilder:
             shuffles = mapping.source.shuffle
             if shuffles is None and self._registry.keeps_rows:
                 shuffles = False
+            written = list(cases)
             notices = list(balance_letters(cases, reader.keys, shuffles))
+            is_shuffled = shuffles is None and cases != written
             if reader.skipped:
                 notices.append(f"left out {counted(reader.skipped, 'question')} with no picture.")
             if self._answer_line is not None:
                 close_questions(cases, reader.keys, self._answer_line)
             self._files.append(
-                LoadedFile(name, cases, reader.ignored.holdings, notices, reader.keys)
+                LoadedFile(name, cases, reader.ignored.holdings, notices, reader.keys, is_shuffled)
             )
             self._read.append(cases)
 

@@ -162,6 +162,13 @@ def _refuse_missing(path: Path, built_ins: BuiltIns) -> None:
         raise UsageError(f"there is no such file ({path}). {fix}")
 
 
+def read_table(path: Path, mapping: ColumnMapping) -> Source:
+    """Read the rows of a file that holds no cases, in any of the formats of a case file."""
+    if not path.is_file():
+        raise UsageError(f"there is no such file ({path}).")
+    return _read_file(path, mapping)
+
+
 def _read_file(path: Path, mapping: ColumnMapping) -> Source:
     suffix = (Path(mapping.source.file).suffix or path.suffix).lower()
     if suffix in OTHER_FORMATS:

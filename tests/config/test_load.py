@@ -49,7 +49,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         ('generation = { think = "hgh" }' + GOOD, '"high"'),
         ("generation = { extra = { a = 100000000000000000000 } }" + GOOD, "cannot be sent"),
         ('results = "~no-such-user/x"' + GOOD, "path of a folder"),
-        ("", "endpoints: is missing"),
+        ("", "models: is missing"),
     ],
     ids=lambda value: value[:20],
 )
