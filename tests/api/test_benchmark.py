@@ -4,6 +4,7 @@ import json
 import math
 import threading
 from collections import deque
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -276,9 +277,12 @@ def test_an_aimu_agents_settings_stay_its_own_and_editing_them_asks_it_again(aim
         return text
 
     def asked_with(**settings):
+        """The last client always fails, so the run is never finished and is carried on."""
         server.requests.clear()
         clients = {"agent": Agent(model, **settings).as_model_client(), "plain": model}
-        av.Benchmark("{content}", ROWS[:1]).run(clients, tmp_path)
+        broken = SimpleNamespace(chat=lambda text: None, reset=list, messages=[])
+        with pytest.warns(UserWarning, match="errors"):
+            av.Benchmark("{content}", ROWS[:1]).run(clients | {"broken": broken}, tmp_path)
         return [asked.messages[0]["content"] for asked in server.asked]
 
     server, model = aimu
@@ -296,11 +300,8 @@ def test_real_aimu_clients_and_agents_work(aimu, tmp_path):
     model.chat("Hello.")
     before = list(model.messages)
     clients = {"plain": model, "agent": Agent(model).as_model_client()}
-    for _ in range(2):
-        assert av.Benchmark("{content}", ROWS).run(clients, tmp_path).metrics["score"].tolist() == [
-            1,
-            1,
-        ]
+    results = av.Benchmark("{content}", ROWS).run(clients, tmp_path)
+    assert results.metrics["score"].tolist() == [1, 1]
     assert [[m["role"] for m in asked.messages] for asked in server.asked] == [
         ["system", "user"]
     ] * 8

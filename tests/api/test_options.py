@@ -50,7 +50,7 @@ def test_generate_kwargs_reach_both_kinds_of_client_and_enter_the_key(serve, tmp
     for temperature in (0.2, 0.2, 0.4):
         settings = {"temperature": temperature, "top_k": 5}
         av.Benchmark("{content}", ROWS[:1], generate_kwargs=settings).run(clients, tmp_path)
-    assert [settings["temperature"] for _, settings in own.calls] == [0.2, 0.4]
+    assert [settings["temperature"] for _, settings in own.calls] == [0.2, 0.2, 0.4]
     sent = [asked.body["options"] for asked in server.asked]
     assert [(s["temperature"], s["top_k"], s["num_predict"]) for s in sent] == [
         (0.2, 5, 9),
