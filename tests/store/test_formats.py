@@ -46,7 +46,8 @@ def test_a_stored_run_is_reported_whole(project, sample):
 def test_a_stored_run_resumes_without_asking_anything(project, sample, serve, monkeypatch):
     server = serve()
     monkeypatch.setenv("OLLAMA_HOST", server.url)
-    assert "0 requests to ask, 12 reused" in project.command("run", "--resume", sample)
+    # Two more ratings are of an image with no reference. They show, but would not be asked today.
+    assert "0 requests to ask, 10 reused" in project.command("run", "--resume", sample)
     assert rows_of(sample) == stored_rows()
     assert not server.requests + server.trials
 
