@@ -111,6 +111,10 @@ class CaseScores:
             self.totals[place] += mark
             self.counts[place] += 1
 
+    def clear(self, place: int) -> None:
+        """Forget the results of one case."""
+        self.totals[place] = self.counts[place] = self.missing[place] = self.asked[place] = 0
+
     @property
     def cases(self) -> int:
         """How many cases have a score."""

@@ -88,6 +88,23 @@ class RunTally:
                 own.add(place, outcome, result)
             yield [(slot[0], result) for slot, result in zip(batch, graded, strict=True)]
 
+    def regrade(self, place: int, case: Case, results: list[list[Result | None]]) -> None:
+        """Replace the scores of one case with those of `results`: each model's, by repeat.
+
+        The ranking and the verdict follow. Counts of mistakes and incidents stay as they were.
+        """
+        self.marks[place] &= ~(PASSED | FAILED)
+        for own, repeats in zip(self.models, results, strict=True):
+            own.reviews = [review for review in own.reviews if review[0] != place]
+            for scores in vars(own.grades).values() if repeats else ():
+                scores.clear(place)
+            for result in repeats:
+                own.grades.add(place, result, case.can_be_unsafe)
+                if result and (score := result["score"]) is not None:
+                    self.marks[place] |= PASSED if result["passed"] else FAILED
+                    if "review" in result:
+                        own.reviews.append((place, result["review"]["original"], score))
+
     def add_judged(self, place: int, result: Result) -> None:
         for judge, by_judge, by_rule in self._judged_passes(result):
             self.judged[judge][by_judge, by_rule] += 1
@@ -96,7 +113,7 @@ class RunTally:
 
     def judge_disagrees(self, result: Result) -> bool:
         """Whether a judge passed this answer and the rule failed it, or the other way round."""
-        return any(by_judge != by_rule for _, by_judge, by_rule in self._judged_passes(result))
+        return bool(self.judged) and any(a != b for _, a, b in self._judged_passes(result))
 
     def _judged_passes(self, result: Result) -> list[tuple[str, bool, bool]]:
         scores = result["scores"]

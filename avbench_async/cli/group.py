@@ -15,6 +15,7 @@ from avbench_async.cli.init import init
 from avbench_async.cli.report import report
 from avbench_async.cli.run import run
 from avbench_async.cli.status import status
+from avbench_async.cli.view import view
 from avbench_async.errors import UsageError
 from avbench_async.text import printable
 from avbench_async.version import VERSION
@@ -43,7 +44,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run, check, status, report, compare, history, cases, init],
+    commands=[run, check, status, view, report, compare, history, cases, init],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(VERSION, prog_name="avbench_async")

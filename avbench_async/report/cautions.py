@@ -176,9 +176,9 @@ def _is_same_model(a: PlannedModel, b: PlannedModel) -> bool:
 
 
 def _reviews(run: Summary) -> Iterator[Caution]:
-    fix = f"Correct {REVIEWS_FILE}, then rebuild the reports with: avbench report DIR."
+    fix = "Correct that file, then rebuild the reports with: avbench report DIR."
     if run.reviews_error:
-        yield Caution("reviews", None, f"No review counts: {run.reviews_error}", fix)
+        yield Caution("reviews", None, f"Some reviews do not count: {run.reviews_error}", fix)
     if unused := run.unused_reviews:
         named = [f"Row {each.row}: {each.reason}." for each in unused[:_MOST_ROWS_NAMED]]
         more = ["report.md lists the others."] if len(unused) > len(named) else []

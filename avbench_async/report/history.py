@@ -1,6 +1,6 @@
 """history.html and history.json."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -22,26 +22,33 @@ _WIDTH, _INSET = 300, 10
 
 def write_history(results: Path, history: History) -> None:
     """Write both files, and the reports of any run that was killed before it wrote its own."""
-    runs = [run for model in history.models for run in model.runs]
-    folders = {run.folder for run in runs}
+    folders = {run.folder for model in history.models for run in model.runs}
     for folder in folders:
         if not (results / folder / "report.html").exists():
             with suppress(UsageError, OSError):
                 write_reports(results / folder)
-    starts = sorted(run.started for run in runs if run.started)
+    reported = {name for name in folders if (results / name / "report.html").exists()}
     with replacing(results / "history.json") as data, replacing(results / "history.html") as page:
         members = {"format": FORMAT, "notice": wording.NOTICE, **vars(history)}
         data.write(orjson.dumps(members, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
-        text = template("history.html").render(
-            history=history,
-            table=leaderboard(history),
-            falls=falls(history),
-            starts=starts,
-            across=_time_axis(starts),
-            reported={name for name in folders if (results / name / "report.html").exists()},
-            style=join_files(["page.css"]),
-        )
-        page.write(text.encode())
+        page.write(render_history(history, reported).encode())
+
+
+def render_history(
+    history: History, reported: set[str], listed: Sequence[tuple[str, str]] = ()
+) -> str:
+    """Make the page. It links to the `reported` folders, and opens with the `listed` ones."""
+    starts = sorted(run.started for model in history.models for run in model.runs if run.started)
+    return template("history.html").render(
+        history=history,
+        listed=listed,
+        table=leaderboard(history) if history.models else None,
+        falls=falls(history),
+        starts=starts,
+        across=_time_axis(starts),
+        reported=reported,
+        style=join_files(["page.css"]),
+    )
 
 
 def _time_axis(starts: list[str]) -> Callable[[RunScore], float]:

@@ -22,7 +22,7 @@ def describe_run(folder: Path) -> Iterator[str]:
         quiet = (
             f", last heard from {duration(time.time() - sessions[-1][1])} ago" if sessions else ""
         )
-        yield f"{folder} is running: {spent} so far{quiet}. {_time_left(summary)}".rstrip()
+        yield f"{folder} is running: {spent} so far{quiet}. {time_left(summary)}".rstrip()
     elif not summary.complete:
         yield f"{folder} is stopped and partial, after {spent}. The same command carries on."
     elif all((folder / name).exists() for name in REPORT_FILES):
@@ -54,7 +54,7 @@ def describe_run(folder: Path) -> Iterator[str]:
         )
 
 
-def _time_left(summary: Summary) -> str:
+def time_left(summary: Summary) -> str:
     asked = sum(model.answered + model.errors - model.reused for model in summary.models)
     left = (
         summary.settled.more_answers if summary.settled else sum(m.pending for m in summary.models)

@@ -1,6 +1,6 @@
 """All four reports, from one pass over the journal."""
 
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -12,11 +12,13 @@ from avbench_async.report.csv_file import CsvFile
 from avbench_async.report.json_file import JsonFile
 from avbench_async.report.markdown import render_markdown
 from avbench_async.report.page import write_page
+from avbench_async.report.viewer.index import INDEX_FILE, IndexWriter
 from avbench_async.results.reviews import Reviews
-from avbench_async.store.files import remove_drafts, replacing
+from avbench_async.store.files import file_version, remove_drafts, replacing
 from avbench_async.store.journal import JOURNAL_FILE
 from avbench_async.store.run import StoredRun
 
+MOST_UNINDEXED = 5_000  # results
 _LOCK_FILE = ".reports.lock"
 
 
@@ -37,7 +39,7 @@ def write_reports(folder: Path) -> Summary:
 
 def _write_once(folder: Path) -> Summary:
     watched = folder / JOURNAL_FILE, folder / "results.json"
-    before = [_version(path) for path in watched]
+    before = [file_version(path) for path in watched]
     with (
         ExitStack() as until_replaced,
         StoredRun(folder) as run,
@@ -46,39 +48,51 @@ def _write_once(folder: Path) -> Summary:
         replacing(folder / "report.md") as markdown_file,
         replacing(folder / "report.html") as page_file,
         replacing(folder / "results.json") as json_file,
+        ExitStack() as index_file,
     ):
         remove_drafts(folder)
         reviews = Reviews(run)
-        reviews.save_pins()
+        reviews.save()
         results = JsonFile(json_file)
         table = CsvFile(csv_file, [scorer.name for scorer in run.plan.scorers])
-        tally = _grade(run, reviews, results, table)
+        tally = RunTally(run)
+        index = _start_index(run, tally, index_file)
+        _grade(run, reviews, tally, results, table, index)
         run.close()  # its index of the journal is the largest thing in memory
         summary = summarise(run, tally, reviews)
         results.finish(summary)
+        if index:
+            index.finish(summary)
         markdown_file.write(render_markdown(summary).encode())
-        write_page(page_file, summary, Browser(run, tally, results))
+        browser = Browser(run, tally, results)
+        write_page(page_file, summary, tally.index.groups, browser, reviews.known_marks)
         until_replaced.enter_context(FileLock(folder / _LOCK_FILE))
-        if all(_version(path) != old for path, old in zip(watched, before, strict=True)):
+        if all(file_version(path) != old for path, old in zip(watched, before, strict=True)):
             raise _Outdated
     return summary
 
 
-def _version(path: Path) -> tuple[int, int, int] | None:
-    """Changes whenever the file does."""
-    try:
-        stat = path.stat()
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    return stat.st_ino, stat.st_size, stat.st_mtime_ns
-
-
-def _grade(run: StoredRun, reviews: Reviews, results: JsonFile, table: CsvFile) -> RunTally:
-    tally = RunTally(run)
+def _grade(
+    run: StoredRun,
+    reviews: Reviews,
+    tally: RunTally,
+    results: JsonFile,
+    table: CsvFile,
+    index: IndexWriter | None,
+) -> None:
     for batch in tally.add_all(run, reviews):
         for place, result in batch:
             results.add(place, result)
         for _, result in batch:
             if result:
                 table.add(result)
-    return tally
+        if index:
+            index.add(batch)
+
+
+def _start_index(run: StoredRun, tally: RunTally, stack: ExitStack) -> IndexWriter | None:
+    """Start the viewer's index, if the run is too large for the viewer to grade as it opens."""
+    if sum(own.cases for own in tally.models) * run.plan.repeats <= MOST_UNINDEXED:
+        return None
+    file = stack.enter_context(replacing(run.folder / INDEX_FILE))
+    return stack.enter_context(closing(IndexWriter(file, run, tally)))

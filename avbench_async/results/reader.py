@@ -44,7 +44,7 @@ class ResultReader:
         """Grade an outcome that is already in hand. Returns None if it has no record."""
         result = self._grader.result(outcome)
         if result and result["case_id"] in self._reviewed_cases and result["answer"] is not None:
-            answer = answer_id(outcome.case, result["answer"])
+            answer = answer_id(outcome.case, result)
             key = result["model"], result["case_id"], result["repeat"], answer
             if review := self._reviews.get(key):
                 result["review"] = asdict(review)

@@ -94,7 +94,7 @@ class EarlierRuns:
         """Copy what `find` gives into a run. A review goes first, so that no stop can lose it."""
         if record := self.find(source, job):
             if self._reviews and not source.scorer:
-                reviewed = job.label, job.case.id, job.repeat, answer_id(job.case, record["answer"])
+                reviewed = job.label, job.case.id, job.repeat, answer_id(job.case, record)
                 if review := self._reviews.get(reviewed):
                     append_row(folder(), as_row(review))
             journal.append(record)

@@ -39,6 +39,15 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
+def file_version(path: Path) -> tuple[int, int, int] | None:
+    """Give a value that changes whenever the file does."""
+    try:
+        stat = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns
+
+
 def remove_drafts(folder: Path) -> None:
     """Delete the half-written files that a killed command left in `folder`."""
     for draft in folder.glob(".*.part"):

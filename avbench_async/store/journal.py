@@ -11,6 +11,7 @@ import shutil
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from heapq import nlargest
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -155,6 +156,12 @@ class Journal:
     def void(self, owner: str) -> None:
         """Find none of the records that `owner` has given so far. Only a writer stores that."""
         self._void_before[owner] = self._size
+
+    def newest(self, count: int) -> list[Record]:
+        """Return the answers and errors among the last records written, the newest first."""
+        keys = nlargest(count, self._offsets, key=self._offsets.__getitem__)
+        records = filter(None, (self.get(f"{key:032x}") for key in keys))
+        return [record for record in records if "scorer" not in record]
 
     def close(self) -> None:
         """Free the file and the index."""

@@ -1,55 +1,67 @@
-"""reviews.csv, in which people overrule scores, and the record of which answer each row is for."""
+"""reviews.csv, in which people overrule scores, and the record of which answer each row is for.
 
-import csv
-import io
-import re
-from collections.abc import Iterator
+Rows are only ever added, under one lock, and a later row wins. Other files named `reviews*.csv`,
+such as those that report.html saves, bring rows that are copied to reviews.csv once.
+"""
+
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from pathlib import Path
+from typing import Any
 
 import orjson
+from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
 from avbench_async.case import Case
 from avbench_async.errors import UsageError
 from avbench_async.store.files import replacing
+from avbench_async.store.review_table import COLUMNS, ReviewRow, ReviewTable
 
 REVIEWS_FILE = "reviews.csv"
 PINS_FILE = "reviews.pins.json"
-FORMAT = 1
-_NEEDED = ("model", "case_id", "score")
-_HEADER_WITHIN_ROWS = 20
-# The ' that keeps a spreadsheet from taking a cell for a formula.
-_TEXT_MARK = re.compile(r"^'(?=\s*[-+=@－＋＝＠])")
-_FORMULA = re.compile(r"^(?=[-+=@－＋＝＠])")
+FORMAT = 2  # format 1 has no `seen`
+# Takes new rows while reviews.csv cannot, because it is damaged or a spreadsheet has locked it.
+_WAITING_FILE = "reviews-waiting.csv"
+_LOCK_FILE = ".reviews.lock"
 
 
-@dataclass(frozen=True, kw_only=True)
-class ReviewRow:
-    """The cells of one row, as typed."""
+class Pins(BaseModel):
+    """reviews.pins.json: what is remembered of the rows."""
 
-    row: int  # as a spreadsheet numbers it
-    model: str = ""
-    case_id: str = ""
-    repeat: str = ""
-    score: str = ""
-    reviewer: str = ""
-    note: str = ""
-    answer_id: str = ""
+    format: int = FORMAT
+    # By the hash of a review, the `answer_id` of the answer that it was first read with.
+    pins: dict[str, str] = {}
+    # The `marked_at` of each row that has been in reviews.csv, by its id. None is copied in again.
+    seen: dict[str, str] = {}
 
 
-_COLUMNS = [field.name for field in fields(ReviewRow)][1:]
+@dataclass
+class StoredReviews:
+    """What a run folder holds. `rows` are those of reviews.csv, and `waiting` are to be added."""
+
+    rows: list[ReviewRow] = field(default_factory=list)
+    waiting: list[ReviewRow] = field(default_factory=list)
+    pins: Pins = field(default_factory=Pins)  # in which all those rows are seen
+    is_saved: bool = True  # whether the pins on disk are the same
+    errors: list[str] = field(default_factory=list)  # one for each file that cannot be read
 
 
-class _PinsFile(BaseModel):
-    format: int
-    pins: dict[str, str]
+def answer_id(case: Case, answered: Mapping[str, Any]) -> str:
+    """Name the answer of a record or result. The first letter keeps it text in a spreadsheet."""
+    if not case.episode:
+        return text_id(case, answered["answer"])
+    turns = [
+        (turn.get("content"), [(c["name"], c["arguments"]) for c in turn.get("tool_calls", ())])
+        for turn in answered.get("exchange", ())
+    ]
+    return "e" + short_hash(text_id(case, answered["answer"]), turns)
 
 
-def answer_id(case: Case, answer: str) -> str:
-    """Names this answer to this question. The first letter keeps it text in a spreadsheet."""
+def text_id(case: Case, answer: str) -> str:
+    """Name an answer by its text alone, as format 1 did for an episode too."""
     return "a" + short_hash(case.question, case.image, answer, *case.messages)
 
 
@@ -57,87 +69,97 @@ def short_hash(*parts: object) -> str:
     return blake2b(orjson.dumps(parts), digest_size=8).hexdigest()
 
 
-def read_rows(folder: Path) -> list[ReviewRow]:
-    """The rows that are not empty. Raises `UsageError` if the file cannot be read as a table."""
+def review_files(folder: Path) -> list[Path]:
+    """List reviews.csv, if there is one, and then the files that bring rows to it."""
+    own = [path for path in [folder / REVIEWS_FILE] if path.exists()]
+    found = sorted(folder.glob("[Rr]eviews*.[Cc][Ss][Vv]"), key=lambda path: path.stem)
+    # Some systems take Reviews.csv for reviews.csv.
+    return own + [path for path in found if path.exists() and not any(map(path.samefile, own))]
+
+
+def read_reviews(folder: Path) -> StoredReviews:
+    """Read every review of a run. Nothing is written, and no lock is needed."""
     try:
-        text = (folder / REVIEWS_FILE).read_text(encoding="utf-8-sig")
-        return list(_rows(text)) if text.strip() else []
-    except FileNotFoundError:
-        return []
-    except UnicodeDecodeError:
-        reason = "is not UTF-8 text. In Excel, save it as 'CSV UTF-8'"
-    except OSError as error:
-        reason = f"cannot be opened: {error.strerror}"
-    raise UsageError(f"{REVIEWS_FILE} {reason}.")
+        # The pins are written last and read first, so a row that is being copied is never missed.
+        stored = StoredReviews(pins=_read_pins(folder))
+    except UsageError as error:
+        return StoredReviews(errors=[str(error)])
+    seen, brought = stored.pins.seen, []
+    count, last_row = len(seen), 1
+    for path in review_files(folder):
+        try:
+            table = ReviewTable.read(path)
+        except UsageError as error:
+            stored.errors.append(str(error))
+            continue
+        rows = table.rows()
+        if path.name == REVIEWS_FILE:
+            stored.rows, last_row = rows, len(table.lines)
+            seen.update((_row_id(row), row.marked_at) for row in rows)
+            continue
+        stored.errors += [f"{path.name}, row {row.row}: {row.fault}." for row in rows if row.fault]
+        brought += [row for row in rows if not row.fault]
+    latest = {row.subject: row.marked_at for row in stored.rows}
+    for row in sorted(brought, key=lambda row: row.marked_at):
+        if _row_id(row) not in seen and not "" < row.marked_at < latest.get(row.subject, ""):
+            last_row += 1
+            stored.waiting.append(replace(row, row=last_row))
+        seen[_row_id(row)] = row.marked_at
+    stored.is_saved = len(seen) == count
+    return stored
 
 
-def _rows(text: str) -> Iterator[ReviewRow]:
-    separator, at, header = _find_header(text)
-    table = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    number = 0
+def _row_id(row: ReviewRow) -> str:
+    return short_hash(*(getattr(row, column) for column in COLUMNS))
+
+
+def save_reviews(folder: Path, pins: Mapping[str, str]) -> None:
+    """Copy the waiting rows to reviews.csv, and add `pins` to those that are stored."""
+    with FileLock(folder / _LOCK_FILE), suppress(UsageError):  # a caution names a bad file
+        _copy_waiting(folder, pins)
+
+
+def _copy_waiting(folder: Path, pins: Mapping[str, str]) -> None:
+    on_disk, stored = _read_pins(folder), read_reviews(folder)
+    kept = Pins(pins={**pins, **on_disk.pins}, seen=on_disk.seen)
     try:
-        for number, cells in enumerate(table, 1):
-            if number <= at:
-                continue
-            if any(cell.strip() for cell in cells[len(header) :]):
-                raise UsageError(
-                    f"{REVIEWS_FILE}, row {number}, has more cells than the header. Put quotes "
-                    f"round a cell that holds {separator!r}."
-                )
-            named = zip(header, cells, strict=False)
-            kept = {k: _TEXT_MARK.sub("", cell.strip()) for k, cell in named if k in _COLUMNS}
-            if any(kept.values()):
-                yield ReviewRow(row=number, **kept)
-    except csv.Error as error:
-        raise UsageError(
-            f"{REVIEWS_FILE}, row {number + 1}, cannot be read ({error}). Check its quotes."
-        ) from None
-
-
-def _find_header(text: str) -> tuple[str, int, list[str]]:
-    """The separator, the header's row number, and its columns' names."""
-    for separator in ",;\t|":
-        top = csv.reader(io.StringIO(text[:20_000]), delimiter=separator, skipinitialspace=True)
-        for number, cells in zip(range(1, _HEADER_WITHIN_ROWS + 1), top, strict=False):
-            names = [re.sub(r"[\s_-]+", "_", cell.strip().casefold()) for cell in cells]
-            if not set(names).issuperset(_NEEDED):
-                continue
-            if twice := [name for name in _COLUMNS if names.count(name) > 1]:
-                raise UsageError(f"{REVIEWS_FILE} has two columns named {twice[0]}. Keep one.")
-            return separator, number, names
-    raise UsageError(f"{REVIEWS_FILE} needs a header with the columns model, case_id and score.")
+        if stored.waiting:
+            _add(folder / REVIEWS_FILE, stored.waiting)
+        kept.seen = stored.pins.seen
+    finally:
+        with replacing(folder / PINS_FILE) as file:
+            file.write(kept.model_dump_json(indent=1).encode() + b"\n")
 
 
 def append_row(folder: Path, row: ReviewRow) -> None:
-    """Add a row to reviews.csv, with the separator and the columns that the file has."""
-    path, separator, columns = folder / REVIEWS_FILE, ",", _COLUMNS
-    text = path.read_text(encoding="utf-8-sig", errors="replace") if path.exists() else ""
-    with suppress(UsageError):  # the reports say what is wrong with the file
-        separator, _, columns = _find_header(text)
-    with path.open("a", encoding="utf-8-sig", newline="") as file:
-        table = csv.writer(file, delimiter=separator)
-        if not text.strip():
-            table.writerow(columns)
-        elif not text.endswith("\n"):
-            table.writerow([])
-        table.writerow(_FORMULA.sub("'", getattr(row, c)) if c in _COLUMNS else "" for c in columns)
+    """Store a row after all others. It is on the disk when this returns."""
+    with FileLock(folder / _LOCK_FILE):
+        try:
+            if review_files(folder) not in ([], [folder / REVIEWS_FILE]):
+                _copy_waiting(folder, {})
+            _add(folder / REVIEWS_FILE, [row])
+        except UsageError:
+            _add(folder / _WAITING_FILE, [row])
 
 
-def read_pins(folder: Path) -> dict[str, str]:
-    """By the hash of a review, the `answer_id` of the answer that it was first read with."""
+def _add(path: Path, rows: Sequence[ReviewRow]) -> None:
+    content = ReviewTable.read(path).with_rows(rows).encode("utf-8-sig")
     try:
-        stored = _PinsFile.model_validate_json((folder / PINS_FILE).read_bytes())
+        with replacing(path) as file:
+            file.write(content)
+    except PermissionError as error:
+        raise UsageError(f"{path.name} cannot be written: {error.strerror}.") from None
+
+
+def _read_pins(folder: Path) -> Pins:
+    try:
+        stored = Pins.model_validate_json((folder / PINS_FILE).read_bytes())
     except FileNotFoundError:
-        return {}
+        return Pins()
     except ValidationError:
         raise UsageError(
             f"{PINS_FILE} is damaged. If you delete it, each review holds for today's answer."
         ) from None
     if stored.format > FORMAT:
         raise UsageError(f"{PINS_FILE} has format {stored.format}. Upgrade avbench_async.")
-    return stored.pins
-
-
-def write_pins(folder: Path, pins: dict[str, str]) -> None:
-    with replacing(folder / PINS_FILE) as file:
-        file.write(_PinsFile(format=FORMAT, pins=pins).model_dump_json(indent=1).encode() + b"\n")
+    return stored

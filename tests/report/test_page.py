@@ -1,11 +1,13 @@
 """report.html in a real browser."""
 
 import pytest
-from PIL import Image
 from playwright.sync_api import expect
 
 from avbench_async.case import Checks, NumberCheck
 from avbench_async.report import browser
+from avbench_async.store.images import write_images
+from tests.engine.test_environments import pump, with_tank
+from tests.report.nights import CHART, PNG, listed, picture
 from tests.support.runs import (
     CHECKLIST,
     ERROR,
@@ -18,6 +20,7 @@ from tests.support.runs import (
     questions,
     right,
 )
+from tests.support.server import Say
 
 EXCHANGE = [
     {
@@ -33,7 +36,7 @@ EXCHANGE = [
 def night(tmp_path):
     heading = Checks(numbers=(NumberCheck(value=108, mistakes={"ignored variation": 100}),))
     cases = [
-        question(0, category="Weather", image="chart.png", reference="500 ft", rubric="Reads it."),
+        question(0, category="Weather", image=CHART, reference="500 ft", rubric="Reads it."),
         question(1, category="Weather", prompt="Cloud base?"),
         question(2, category="Navigation", checks=heading),
         question(3, category="Navigation"),
@@ -46,13 +49,8 @@ def night(tmp_path):
     scripts = {name: lambda c, _, own=own: own[int(c.id[1:])] for name, own in replies.items()}
     verdict = {"score": 0.9, "reason": "Clear and short."}
     make_run(tmp_path, cases, scripts, [FINAL, CHECKLIST, JUDGE], lambda *_: verdict)
-    (tmp_path / "images").mkdir()
-    Image.new("RGB", (900, 30)).save(tmp_path / "images" / "chart.png")
+    write_images(tmp_path, {CHART: PNG})
     return tmp_path
-
-
-def listed(page):
-    return page.locator(".case > summary > b")
 
 
 def test_the_filters_narrow_the_cases(visit, night):
@@ -152,3 +150,45 @@ def test_long_answers_keep_their_ends_and_the_page_its_size(visit, tmp_path, mon
 def test_an_image_that_is_not_embedded_is_named(visit, tmp_path):
     page = visit(make_run(tmp_path, [question(0, image="gone.png")], {"m": right}))
     expect(page.locator(".case")).to_contain_text("images/gone.png")
+
+
+def test_a_sample_gives_the_command_and_holds_each_of_its_images(visit, tmp_path, monkeypatch):
+    monkeypatch.setattr(browser, "MOST_RESULTS", 10)
+    monkeypatch.setattr(browser, "MOST_IMAGE_BYTES", 2 * len(PNG))
+    charts = dict(map(picture, range(30)))
+    cases = [question(n, image=name, category="Charts") for n, name in enumerate(charts)]
+    make_run(tmp_path, [*cases, *questions(60)[30:]], {"m": right})
+    write_images(tmp_path, charts)
+    page, command = visit(tmp_path, "#cases?topic=Charts"), f"avbench view {tmp_path.name}"
+    expect(page.locator("#case-count")).to_contain_text(f"The whole list: {command}")
+    held = listed(page).all_inner_texts()
+    page.locator(".case:not([open]) > summary").evaluate_all("all => all.forEach(s => s.click())")
+    expect(page.locator(".case img")).to_have_count(len(held))
+    assert 2 <= len(held) < 10
+    absent = next(case.id for case in cases if case.id not in held)
+    page.goto(page.url.partition("#")[0] + f"#cases?case={absent}")
+    expect(page.locator("#case-notice")).to_contain_text(f"Open it with: {command}")
+
+
+def test_a_link_opens_its_case_when_the_filter_no_longer_fits(visit, tmp_path):
+    make_run(tmp_path, questions(3), {"m": lambda case, _: ERROR if case.id == "c0" else WRONG})
+    page = visit(tmp_path, "#cases?outcome=error&open=c1")
+    expect(page.locator(".case[open] > summary > b")).to_have_text(["c1"])
+    expect(page.locator("#case-notice")).to_contain_text("c1 does not fit these filters now")
+    page.goto(page.url.replace("c1", "c9"))
+    expect(page.locator("#case-notice")).to_contain_text("no result for a case c9")
+    expect(page.locator(".case[open]")).to_have_count(0)
+
+
+def test_the_timeline_marks_the_step_that_went_wrong(project, serve, visit):
+    server = serve(lambda _: Say(calls=[pump(1), pump(10**6), ("close", {})]))
+    # In a process of its own, since the browser holds this one's event loop.
+    project.finish(with_tank(project, server.endpoint()).spawn("run", "bench.toml"))
+    (row,) = project.results()["results"]
+    page = visit(project.runs()[0])
+    page.get_by_role("link", name=row["case_id"]).first.click()
+    expect(page.locator(".step > b:first-child")).to_have_text(["pump", "pump", "close"])
+    expect(page.locator(".step .reply").first).to_have_text('{"litres":1}')
+    wrong = page.locator(".step.wrong")
+    expect(wrong).to_have_attribute("data-step", "2")
+    expect(wrong).to_contain_text("it spilt")

@@ -8,11 +8,8 @@ from playwright.sync_api import expect
 
 from avbench_async.case import CASE
 from avbench_async.report import write_reports
-from tests.support.runs import knows, make_run, question, questions
-
-
-def listed(page):
-    return page.locator(".case > summary > b")
+from tests.report.nights import listed
+from tests.support.runs import WRONG, knows, make_run, question, questions
 
 
 def rivals(folder, count=6):
@@ -88,21 +85,65 @@ def test_the_value_that_was_read_is_marked_in_real_replies(visit, tmp_path):
     expect(page.locator(".answer:has(mark.passed)")).to_have_count(len(cases))
 
 
+def mark(page, case_id, label="Right"):
+    page.evaluate(f"location.hash = '#cases?case={case_id}'")
+    expect(listed(page)).to_have_text([case_id])
+    page.get_by_role("button", name=label).click()
+
+
+def save(page, folder):
+    """Save the page's marks, put the file in the run folder, and rebuild the reports."""
+    with page.expect_download() as download:
+        page.click("#save-reviews")
+    download.value.save_as(folder / download.value.suggested_filename)
+    return {review.case_id: review for review in write_reports(folder).reviews}
+
+
 def test_a_mark_survives_a_reload_and_its_saved_file_changes_the_score(visit, tmp_path):
-    page = visit(make_run(tmp_path, questions(2), {"m": knows({1})}))
+    page = visit(make_run(tmp_path, questions(3), {"m": knows({})}))
     page.get_by_role("button", name="Right").click()
     page.get_by_placeholder("Note").fill('=1+1, "fine"')
     page.reload()
     page.fill("#reviewer", "Ana")
-    with page.expect_download() as download:
-        page.click("#save-reviews")
-    download.value.save_as(tmp_path / "reviews.csv")
+    assert save(page, tmp_path)["c0"].note == '=1+1, "fine"'
     assert "\"'=1+1" in (tmp_path / "reviews.csv").read_text("utf-8")
-    summary = write_reports(tmp_path)
-    assert (summary.models[0].score, summary.reviews[0].note) == (1, '=1+1, "fine"')
     page.reload()
     expect(page.locator(".overruled")).to_contain_text("Reviewed by Ana")
     expect(page.locator("#review-bar")).to_be_hidden()
+    mark(page, "c1")
+    page.fill("#reviewer", "Bo")
+    mark(page, "c2")
+    mark(page, "c0", "Undo")
+    names = {case_id: review.reviewer for case_id, review in save(page, tmp_path).items()}
+    assert names == {"c1": "Ana", "c2": "Bo"}
+
+
+def test_two_tabs_only_ever_add_to_the_reviews_in_the_folder(visit, tmp_path):
+    make_run(tmp_path, questions(7), {"m": knows({})})
+    (tmp_path / "reviews.csv").write_text("model,case_id,score\nm,c5,0,5\nm,c6,right\n")
+    first = visit(tmp_path)
+    second = first.context.new_page()
+    second.goto(first.url)
+    for page, case_id in (first, "c0"), (second, "c0"), (first, "c1"), (first, "c2"):
+        mark(page, case_id)
+    assert sorted(save(first, tmp_path)) == ["c0", "c1", "c2", "c6"]
+    first.reload()
+    mark(first, "c3")
+    mark(second, "c4")
+    expect(second.locator("#review-count")).to_contain_text("5 reviews")
+    assert sorted(save(second, tmp_path)) == ["c0", "c1", "c2", "c3", "c4", "c6"]
+    lines = (tmp_path / "reviews.csv").read_text("utf-8").splitlines()
+    assert len(lines) == 8 and lines[1].startswith("m,c5,0,")
+
+    # A row that is deleted, and a mark whose answer is replaced, do not come back.
+    (tmp_path / "reviews.csv").write_text("\n".join(lines[:3] + lines[4:]), "utf-8")
+    make_run(tmp_path, questions(7), {"m": lambda case, _: WRONG + "1" * (case.id == "c1")})
+    write_reports(tmp_path)
+    first.reload()
+    expect(first.locator("#review-bar")).to_be_hidden()
+    mark(first, "c5")
+    assert sorted(save(second, tmp_path)) == ["c2", "c3", "c4", "c5", "c6"]
+    assert (tmp_path / "reviews.csv").read_text("utf-8").count("m,c1,") == 1
 
 
 def test_the_first_screen_has_plain_words_and_prints_on_one_page(visit, tmp_path):

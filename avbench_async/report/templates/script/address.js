@@ -25,7 +25,8 @@ function keepFiltersInMenu(filters) {
 function scrollToAddress() {
   const { section, filters } = readAddress();
   const isFiltered = section === "cases" && Object.keys(filters).length > 0;
-  const opened = isFiltered && filters.open && document.querySelector(".case[open] > summary");
+  const opened = isFiltered && filters.open && byId("case-notice").hidden
+    && document.querySelector(".case[open] > summary");
   const target = opened || byId(isFiltered ? "case-count" : section);
   if (!target) return;
   if (target.tagName === "DETAILS") target.open = true;
@@ -36,13 +37,14 @@ function scrollToAddress() {
 
 /** Call `show` with the filters now, and whenever a link, Back or Forward changes them. */
 function followAddress(show) {
-  const arrive = () => {
+  const arrive = async () => {
     const { filters } = readAddress();
-    show(filters);
-    keepFiltersInMenu(filters);
     // At an address that was seen before, the browser returns to where the reader was.
-    if (!history.state?.seen) scrollToAddress();
+    const isNew = !history.state?.seen;
     history.replaceState({ seen: true }, "");
+    keepFiltersInMenu(filters);
+    await show(filters);
+    if (isNew) scrollToAddress();
   };
   addEventListener("hashchange", arrive);
   document.addEventListener("click", (event) => {

@@ -1,6 +1,7 @@
 // One case: its row in the list, and its question and answers when it is opened.
 
 const MOST_CARDS = 6;
+const MOST_REPEATS = 20;
 const MOST_NAMED_MARKS = 4;
 const ROLES = { system: "System message", user: "Earlier question", assistant: "Earlier reply" };
 
@@ -8,12 +9,14 @@ const ROLES = { system: "System message", user: "Earlier question", assistant: "
 const sentText = (text) => make(/\S {3,}\S|\|.*\|/.test(text) ? "pre.text" : "div.text", text);
 
 function imageView(name) {
-  if (!images.has(name)) return make("p.note", `The image is not in this page: see images/${name}.`);
-  return make("button.zoom", { type: "button", title: "Enlarge" },
-    make("img", { src: images.get(name), alt: "The image that was sent" }));
+  const absent = make("p.note", `The image images/${name} is not in this page. See it with: ${run.command}`);
+  if (!source.image(name)) return absent;
+  const image = make("img", { src: source.image(name), alt: "The image that was sent" });
+  image.onerror = () => image.parentNode.replaceWith(make("p.note", `images/${name} is missing or damaged.`));
+  return make("button.zoom", { type: "button", title: "Enlarge" }, image);
 }
 
-function questionView({ question, context, messages = [], image, reference, rubric, source }) {
+function questionView({ question, context, messages = [], image, reference, rubric, source: cited }) {
   const isLong = (text) => text.length > 600;
   const part = (label, text) => (isLong(text)
     ? folded(`${label}, ${counted(text.length, "character")}`, () => sentText(text))
@@ -25,24 +28,35 @@ function questionView({ question, context, messages = [], image, reference, rubr
       make("h4", "Question"),
       make("div.prompt", { tabindex: 0 }, sentText(question)),
       reference && part("Reference", reference),
-      source && part("Source", source),
+      cited && part("Source", cited),
       rubric && part("Rubric", rubric)),
     image && imageView(image));
 }
 
-function cardView(entry, model) {
-  const views = resultsOf(entry, model).map(resultView);
-  return make("div.card", make("h3", model), views.length ? views : make("p.note", "Not asked."));
+/** `results` in order, with all but the first few folded away. */
+function repeatsView(results) {
+  const later = results.slice(MOST_REPEATS);
+  return [
+    results.slice(0, MOST_REPEATS).map(resultView),
+    later.length && folded(counted(later.length, "more repeat"), () => repeatsView(later)),
+  ];
+}
+
+/** A model's results. Of many repeats, those among `fitting` come first. */
+function cardView(entry, model, fitting) {
+  const results = resultsOf(entry, model);
+  if (results.length > MOST_REPEATS) results.sort((a, b) => fitting.has(b) - fitting.has(a));
+  return make("div.card", make("h3", model), results.length ? repeatsView(results) : make("p.note", "Not asked."));
 }
 
 /** The chosen model and its rival first, then the models that the filters match, then the rest. */
 function cardsView(entry, filters) {
-  const fits = resultTest(filters);
-  const matched = entry.results.filter((result) => fits(entry, result)).map((result) => result.model);
+  const fitting = new Set(fittingResults(entry, filters));
+  const matched = [...fitting].map((result) => result.model);
   const wanted = [filters.model, filters.rival, ...run.models.filter((model) => matched.includes(model))];
   const models = [...new Set([...wanted, ...run.models])].filter((model) => run.models.includes(model));
   const shown = filters.model && filters.rival ? 2 : MOST_CARDS;
-  const cards = (names) => make("div.cards", names.map((model) => cardView(entry, model)));
+  const cards = (names) => make("div.cards", names.map((model) => cardView(entry, model, fitting)));
   const others = models.slice(shown);
   return [
     cards(models.slice(0, shown)),
@@ -84,17 +98,36 @@ function legendView() {
   ];
 }
 
-/** A case's row. Its body is built when it is first opened. */
-function caseView(entry, filters, isOpen) {
-  const summary = make("summary",
-    make("b", entry.case.id), make("span.snippet", entry.case.question.slice(0, 200)), marksView(entry));
+/** A case's row. Its body is fetched and built when it is first opened. */
+function caseView(row, filters) {
+  const { id, question } = row.case;
+  const summary = make("summary", make("b", id), make("span.snippet", question.slice(0, 200)), marksView(row));
   const view = make("details.case", summary);
-  const addBody = () => view.children.length === 1 && view.append(caseBody(entry, filters));
+  let entry = null;
+  async function addBody() {
+    const found = entry ?? await source.entry(id);
+    if (!found) return showNotice(source.whyMissing(id));
+    if (!entry) view.append(caseBody(entry = found, filters));
+  }
   summary.addEventListener("click", () => {
-    addBody();
-    writeAddress({ ...filters, open: !view.open && entry.case.id }, false);
+    addBody().catch((error) => showNotice(error.message));
+    writeAddress({ ...filters, open: !view.open && id }, false);
   });
-  view.open = isOpen;
-  if (isOpen) addBody();
-  return view;
+  return Object.assign(view, {
+    async unfold() {
+      await addBody();
+      view.open = true;
+    },
+    /** Show the grades as they are now. An answer that is shown is never swapped for another. */
+    async regrade() {
+      const now = entry && await source.entry(id);
+      if (!now) return;
+      const fresh = new Map(now.results.map((result) => [answerKey(result), result]));
+      for (const result of entry.results) {
+        if (fresh.has(answerKey(result))) Object.assign(result, { review: undefined }, fresh.get(answerKey(result)));
+      }
+      summary.lastChild.replaceWith(marksView(entry));
+      redrawGrades();
+    },
+  });
 }

@@ -38,20 +38,27 @@ function footnote(result) {
   ]);
 }
 
-function resultView(result) {
-  const isAnswered = result.answer !== null;
-  return make("div.result",
+function gradeView(result) {
+  return make("div",
     make("p", dotted([
       stateView(stateOf(result)),
       result.score % 1 > 0 && percent(result.score),
       run.repeats > 1 && `repeat ${result.repeat + 1} of ${run.repeats}`,
       result.truncated && make("b.flag", "truncated"),
-      result.judge_disagrees && make("b.flag", "the judge and the rules disagree"),
+      has(result, "judge") && make("b.flag", "the judge and the rules disagree"),
     ])),
-    result.review && overruledView(result.review),
+    result.review && overruledView(result.review));
+}
+
+/** A result. Its `redraw` shows the grade and the review as they stand. */
+function resultView(result) {
+  const isAnswered = result.answer !== null;
+  const controls = isAnswered && reviewControls(result);
+  const view = make("div.result",
+    make("div"),
     result.error && make("p.note", result.error),
     make("ul.checks", result.checks.map(checkView)),
-    isAnswered && reviewControls(result),
+    controls,
     result.episode && result.exchange && timelineView(result),
     isAnswered && answerView(result),
     Object.entries(result.reasons ?? {}).map(([name, why]) => labelled(`Reason from ${name}`, why)),
@@ -63,4 +70,10 @@ function resultView(result) {
       : result.exchange?.length && folded("Tool calls", () => timelineView(result)),
     result.prompt && folded("Prompt as sent", () => make("div.text", result.prompt)),
     make("p.note", footnote(result)));
+  view.redraw = () => {
+    view.firstChild.replaceWith(gradeView(result));
+    if (controls) controls.redraw();
+  };
+  view.redraw();
+  return view;
 }

@@ -1,110 +1,70 @@
-// Marks answers right or wrong, and saves the marks as reviews.csv.
+// The controls that mark an answer right or wrong. The source stores the marks.
 
-const REVIEW_COLUMNS = ["model", "case_id", "repeat", "score", "reviewer", "note", "answer_id"];
-// As in csv_file.py: what a spreadsheet could take for a formula.
-const FORMULA = /^(?:[\t\r]|[\s\x00-\x1f\u200b\ufeff]*[-+=@－＋＝＠])/;
+const NOTE_PAUSE_MS = 1500;
 
-const reviewKey = (row) => JSON.stringify([row.model, row.case_id, row.repeat, row.answer_id]);
-const appliedReviews = new Map(run.reviews.map((row) => [reviewKey(row), row]));
-// What was marked in this browser, and is not in this report yet. Null takes a review back.
-const drafts = new Map();
-
-function isApplied(key, row) {
-  const applied = appliedReviews.get(key);
-  if (!row || !applied) return !row && !applied;
-  return row.score === applied.score && row.note.trim() === applied.note.trim();
-}
-
-function reviewOf(result) {
-  const key = reviewKey(result);
-  return (drafts.has(key) ? drafts.get(key) : appliedReviews.get(key)) ?? undefined;
-}
-
-/** Use the browser's storage, so that a reload loses no mark. Without it, marks can still be saved. */
+/** Use the browser's storage, if it has one. */
 function withStorage(use) {
   try {
-    return use(localStorage, `avbench reviews ${run.id}`);
+    return use(localStorage);
   } catch {
     return undefined;
   }
 }
 
-function loadDrafts() {
-  const stored = withStorage((storage, name) => JSON.parse(storage.getItem(name)));
-  if (!stored) return;
-  drafts.clear();
-  for (const [key, row] of stored.drafts) if (!isApplied(key, row)) drafts.set(key, row);
-  byId("reviewer").value = stored.reviewer;
+const reviewerName = () => byId("reviewer").value.trim();
+
+function startReviewer() {
+  const field = byId("reviewer");
+  field.value = withStorage((storage) => storage.getItem("avbench reviewer")) ?? "";
+  field.oninput = () => withStorage((storage) => storage.setItem("avbench reviewer", field.value));
 }
 
-function storeDrafts() {
-  const stored = JSON.stringify({ reviewer: byId("reviewer").value, drafts: [...drafts] });
-  withStorage((storage, name) => storage.setItem(name, stored));
-  showDraftCount();
-}
-
-function showDraftCount() {
-  byId("review-bar").hidden = drafts.size === 0;
-  byId("review-count").textContent = `${counted(drafts.size, "review")} not in these scores yet.`;
-}
-
-function setReview(result, score, note) {
-  const { model, case_id, repeat, answer_id } = result;
-  const row = score === null ? null : { model, case_id, repeat, score, note, answer_id };
-  const key = reviewKey(result);
-  if (isApplied(key, row)) drafts.delete(key);
-  else drafts.set(key, row);
-  storeDrafts();
-}
-
+/** The controls of one result. Their `redraw` shows the review as it stands. */
 function reviewControls(result) {
-  const note = make("input", { placeholder: "Note", "aria-label": "Note on this review" });
-  const buttons = [["Right", 1], ["Wrong", 0]].map(([label, score]) => [score, button(label, () => {
-    setReview(result, reviewOf(result)?.score === score ? null : score, note.value);
-    show();
-  })]);
-  function show() {
-    const review = reviewOf(result);
-    for (const [score, control] of buttons) control.ariaPressed = review?.score === score;
-    note.hidden = !review;
+  const { model, case_id, repeat, answer_id } = result;
+  const note = make("input", { placeholder: "Note", "aria-label": "Note on this review", maxlength: 5000 });
+  const failure = make("b.failed", { role: "alert" });
+  const buttons = [["Right", 1], ["Wrong", 0]].map(
+    ([label, score]) => [score, button(label, () => save(score))]);
+  const undo = button("Undo", () => save(null).then(() => buttons[0][1].focus()));
+  let timer = null; // set while the note has changes that are not saved
+  async function save(score, reviewer = reviewerName()) {
+    clearTimeout(timer);
+    const [pending, text] = [timer, score === null ? "" : note.value];
+    try {
+      await source.review(result, { model, case_id, repeat, answer_id, score, reviewer, note: text });
+      if (timer === pending) timer = null;
+      failure.textContent = "";
+    } catch (error) {
+      failure.textContent = `Not saved. ${error.message}`;
+    }
+    redraw();
   }
-  note.value = reviewOf(result)?.note ?? "";
-  note.oninput = () => setReview(result, reviewOf(result)?.score ?? null, note.value);
-  show();
-  return make("div.review", { role: "group", "aria-label": `Review the answer of ${result.model}` },
-    make("small", "Mark it"), buttons.map(([, control]) => control), note);
+  function saveNote() {
+    const review = source.reviewOf(result);
+    if (review && timer) save(review.score, review.reviewer || reviewerName());
+  }
+  function redraw() {
+    const review = source.reviewOf(result);
+    for (const [score, control] of buttons) control.ariaPressed = review?.score === score;
+    note.hidden = undo.hidden = !review;
+    if (!timer && document.activeElement !== note) note.value = review?.note ?? "";
+  }
+  note.oninput = () => {
+    clearTimeout(timer);
+    timer = setTimeout(saveNote, NOTE_PAUSE_MS);
+  };
+  note.onchange = saveNote;
+  return Object.assign(
+    make("div.review", { role: "group", "aria-label": `Review the answer of ${model}` },
+      make("small", "Mark it"), buttons.map(([, control]) => control), note, undo, failure),
+    { redraw, saveNote });
 }
 
-function csvCell(value) {
-  const text = String(value ?? "");
-  return `"${(FORMULA.test(text) ? `'${text}` : text).replaceAll('"', '""')}"`;
+function redrawGrades() {
+  for (const view of document.querySelectorAll(".result")) view.redraw();
 }
 
-/** Every row of the file that this report was made from, with the marks of this browser. */
-function reviewsCsv() {
-  const kept = run.reviews.filter((row) => !drafts.has(reviewKey(row)));
-  const reviewer = byId("reviewer").value.trim();
-  const added = [...drafts.values()].filter(Boolean).map((row) => ({ ...row, reviewer }));
-  const lines = [...run.unused_reviews, ...kept, ...added].map(
-    (row) => REVIEW_COLUMNS.map((column) => csvCell(row[column])).join(","));
-  // Excel needs the byte order mark to read UTF-8.
-  return `\ufeff${[REVIEW_COLUMNS.join(","), ...lines].join("\r\n")}\r\n`;
-}
-
-function saveReviews() {
-  const href = URL.createObjectURL(new Blob([reviewsCsv()], { type: "text/csv" }));
-  make("a", { href, download: "reviews.csv" }).click();
-  byId("review-next").hidden = false;
-}
-
-function startReviews() {
-  loadDrafts();
-  showDraftCount();
-  byId("reviewer").addEventListener("input", storeDrafts);
-  byId("save-reviews").addEventListener("click", saveReviews);
-  // The same report may be open in another tab.
-  addEventListener("storage", () => {
-    loadDrafts();
-    showDraftCount();
-  });
-}
+addEventListener("pagehide", () => {
+  for (const controls of document.querySelectorAll(".review")) controls.saveNote();
+});

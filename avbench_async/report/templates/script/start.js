@@ -1,4 +1,5 @@
-showWorst();
 startZoom();
-startReviews();
+startReviewer();
+source.start();
 startList();
+Promise.resolve(source.worst()).then(showWorst);

@@ -1,4 +1,4 @@
-// The worst answers in the page: unsafe ones first, and those of the best models.
+// The worst answers: unsafe ones first, and those of the best models.
 
 const MOST_WORST = 4;
 
@@ -13,7 +13,7 @@ function compareSeverity(a, b) {
 }
 
 /** At most one answer from each family, so that they show different faults. */
-function worstAnswers() {
+function worstAnswers(entries) {
   const failed = entries.flatMap((entry) => {
     const passedShare = entry.results.filter((result) => result.passed).length / entry.results.length;
     return entry.results.filter((result) => result.passed === false).map(
@@ -45,9 +45,10 @@ function worstView({ entry, result }) {
     make("p", whyFailed(result).slice(0, 400)));
 }
 
-function showWorst() {
-  const worst = worstAnswers();
+function showWorst(entries) {
+  const worst = worstAnswers(entries);
   for (const list of document.querySelectorAll(".worst")) {
-    fill(list, [worst.map(worstView)]).parentNode.hidden = worst.length === 0;
+    list.replaceChildren(...worst.map(worstView));
+    list.parentNode.hidden = worst.length === 0;
   }
 }

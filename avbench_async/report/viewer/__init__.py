@@ -1,0 +1,1 @@
+"""`avbench view`: a server on loopback that shows every result of a run, and saves reviews."""

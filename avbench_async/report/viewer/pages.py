@@ -1,0 +1,72 @@
+"""The viewer's pages, each with its content security policy."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from avbench_async.analysis.history import read_history
+from avbench_async.errors import UsageError
+from avbench_async.report.history import render_history
+from avbench_async.report.page import describe_run, page_policy, render_page, security_policy
+from avbench_async.report.status import time_left
+from avbench_async.report.templating import join_files, template
+from avbench_async.report.viewer.snapshot import Snapshot
+from avbench_async.report.viewer.watch import WatchedRun
+from avbench_async.store.folders import is_live
+from avbench_async.store.journal import is_complete
+from avbench_async.store.plan import read_plan
+from avbench_async.text import well_formed
+
+_NEWEST = 6
+_RELOAD = "setTimeout(() => location.reload(), 1000);"
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    html: str
+    policy: str
+
+
+def run_page(watched: WatchedRun, snapshot: Snapshot) -> Page:
+    summary, live = snapshot.summary, None
+    if watched.is_live:
+        live = {
+            "time_left": time_left(summary),
+            "newest": snapshot.newest(_NEWEST),
+            "read_at": time.strftime("%H:%M:%S", time.localtime(watched.read_at)),
+        }
+    chunks = render_page(
+        "server",
+        summary,
+        describe_run(summary, snapshot.index.facets) | {"version": watched.version},
+        live=live,
+        problem=watched.problem,
+        has_old_scores=snapshot.has_old_scores,
+    )
+    return Page("".join(chunks), page_policy("server"))
+
+
+def waiting_page(watched: WatchedRun) -> Page:
+    """Make the page that stands in for a run until it has been read."""
+    style = join_files(["page.css"])
+    html = template("waiting.html").render(
+        name=well_formed(watched.folder.name), watched=watched, style=style, script=_RELOAD
+    )
+    return Page(html, security_policy(style, _RELOAD))
+
+
+def folder_page(folders: Sequence[Path]) -> Page:
+    """Make the list of these runs, which are given oldest first, with their history."""
+    runs = [(well_formed(folder.name), _describe(folder)) for folder in reversed(folders)]
+    html = render_history(read_history(folders), {name for name, _ in runs}, runs)
+    return Page(html, security_policy(join_files(["page.css"])))
+
+
+def _describe(folder: Path) -> str:
+    try:
+        models = ", ".join(model.name for model in read_plan(folder).models)
+    except (UsageError, OSError):
+        return "cannot be read"
+    state = "running" if is_live(folder) else "complete" if is_complete(folder) else "partial"
+    return f"{state}: {models}"
