@@ -50,6 +50,8 @@ class OllamaClient:
         self._contexts: dict[str, int | None] = {}  # by model, where the user has set none
         self._memory = MemoryGauge(http)
         self._chat_url = http.url("/api/chat")
+        self._last_wanted: object = None  # nearly every request is like the one before
+        self._last_body: dict[str, Any] = {}
 
     async def describe(self, model: str, generation: Generation) -> ModelInfo:
         check_settings(generation)
@@ -70,8 +72,10 @@ class OllamaClient:
 
     async def chat(self, request: Request) -> Reply:
         context = request.generation.context or self._contexts.get(request.model)
-        stream = _OllamaStream(self._http.secrets, request)
-        await self._http.stream(self._chat_url, _body(request, context), stream, request.max_tokens)
+        if (wanted := (request.generation, context)) != self._last_wanted:
+            self._last_wanted, self._last_body = wanted, _usual_body(*wanted)
+        stream, body = _OllamaStream(self._http.secrets, request), _body(request, self._last_body)
+        await self._http.stream(self._chat_url, body, stream, request.max_tokens)
         reply = stream.reply(stops_loops=True)
         if context:
             reply.context = context
@@ -114,25 +118,25 @@ def _settings(generation: Generation, context: int | None) -> dict[str, Any]:
     return settings | {"num_ctx": context} if context else settings
 
 
-def _body(request: Request, context: int | None) -> dict[str, Any]:
-    generation = request.generation
-    settings = _settings(generation, context) | generation.extra
-    settings["num_predict"] = request.max_tokens
-    if (seed := generation.seed_at(request.repeat)) is not None:
-        settings["seed"] = seed
+def _usual_body(generation: Generation, context: int | None) -> dict[str, Any]:
+    """The part of a request that is the same for all of a model's cases."""
     options: dict[str, Any] = {}
-    body: dict[str, Any] = {
-        "model": request.model,
-        "messages": [_message(message) for message in request.messages],
-        "stream": True,
-        # Otherwise Ollama drops what does not fit the context, and says nothing.
-        "truncate": False,
-        "shift": False,
-        "options": options,
-    }
-    for key, value in settings.items():
+    # Without `truncate` and `shift`, Ollama drops what does not fit the context, and says nothing.
+    body: dict[str, Any] = {"stream": True, "truncate": False, "shift": False, "options": options}
+    for key, value in (_settings(generation, context) | generation.extra).items():
         if key not in generation.omit:
             (body if key in _TOP_LEVEL else options)[key] = value
+    return body
+
+
+def _body(request: Request, usual: dict[str, Any]) -> dict[str, Any]:
+    messages = [_message(message) for message in request.messages]
+    body = {"model": request.model, "messages": messages, **usual}
+    if request.cap:
+        body["options"] = body["options"] | {"num_predict": request.cap}
+    seed = request.generation.seed_at(request.repeat)
+    if seed is not None and "seed" not in request.generation.omit:
+        body["options"] = body["options"] | {"seed": seed}
     if request.tools:
         body["tools"] = [{"type": "function", "function": tool} for tool in request.tools]
     if request.schema:

@@ -22,6 +22,7 @@ from tests.support.asking import ask
 from tests.support.server import Refuse, Say, events
 
 KEY = "Zq7+vX/9a8b7c6d5e4f3"
+SECRETS = Secrets([KEY])
 TOOLS = [{"name": "python", "parameters": {}}]
 DEEP = json.loads("[" * 300 + "]" * 300)
 ODD = st.sampled_from(
@@ -60,7 +61,7 @@ OLLAMA_EVENT = table(
 
 
 def check_storable(kind, lines, to_wire):
-    stream = kind(Secrets([KEY]), Request("m", [], Generation(), tools=TOOLS))
+    stream = kind(SECRETS, Request("m", [], Generation(), tools=TOOLS))
     try:
         with suppress(EnoughRead):
             stream.feed(lines)
@@ -94,8 +95,7 @@ def test_whatever_a_client_accepts_can_be_journalled_and_sent_back(openai_event,
     ],
 )
 def test_a_key_is_hidden_however_it_is_spelt(spelt):
-    secrets = Secrets([KEY])
-    for shown in (secrets.out_of_answer(spelt), secrets.out_of_error(spelt)):
+    for shown in (SECRETS.out_of_answer(spelt), SECRETS.out_of_error(spelt)):
         assert "[key]" in shown and KEY[8:] not in shown
 
 

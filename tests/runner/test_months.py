@@ -116,7 +116,7 @@ def test_check_estimates_the_time_and_names_a_small_context(project, server):
     assert "going by earlier runs" in project.command("check")
     long = questions(1, context="METAR " * 2000)
     said = project.write(long, generation={"context": 2048}).command("check")
-    assert "too small for 1 case" in said and "Set generation.context to 8192" in said
+    assert "too small for 1 case" in said and "Remove generation.context" in said
 
 
 def test_another_seed_draws_other_problems(project, serve):
