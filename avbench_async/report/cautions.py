@@ -14,6 +14,7 @@ from avbench_async.store.reviews import REVIEWS_FILE
 from avbench_async.text import counted
 
 _MOST_ROWS_NAMED = 3
+_FEW_EMPTY = 0.05
 _LEAST_REPLICA_GAP = 0.05  # between the ends of their intervals
 
 
@@ -30,9 +31,17 @@ def find_cautions(run: Summary) -> list[Caution]:
         caution
         for find in _MODEL_CAUTIONS
         for model, planned in zip(run.models, run.plan.models, strict=True)
-        if (caution := find(model, planned))
+        if (caution := find(model, planned)) and not (find is _empty and _is_harmless(model, run))
     ]
     return [*cautions, *_judges(run), *_reviews(run), *_whole_run(run)]
+
+
+def _is_harmless(model: ModelSummary, run: Summary) -> bool:
+    """Whether a model's empty answers are few, and the verdict would stand had they been right."""
+    best, share = run.verdict.recommended, model.empty / max(model.answered, 1)
+    pairs = [pair for pair in run.comparisons if {pair.a, pair.b} == {best, model.name}]
+    leads = [min(map(abs, p.on_suite.ci or (0,))) if p.winner == best else 0 for p in pairs]
+    return best is not None and share <= min([_FEW_EMPTY, *leads])
 
 
 def _weights(model: ModelSummary, planned: PlannedModel) -> Caution | None:
@@ -41,8 +50,8 @@ def _weights(model: ModelSummary, planned: PlannedModel) -> Caution | None:
     return Caution(
         "weights",
         model.name,
-        f"{model.name} has other weights now. Its score is that of the old weights.",
-        "Ask the new weights in a new run: run --reuse keeps the other models' answers.",
+        f"{model.name} has other weights or another server version now. Its score is from before.",
+        "Ask it again in a new run: run --reuse keeps the other models' answers.",
     )
 
 
@@ -80,7 +89,7 @@ def _empty(model: ModelSummary, planned: PlannedModel) -> Caution | None:
         "empty",
         model.name,
         f"{model.name} gave {counted(model.empty, 'empty answer')}, of "
-        f"{model.answered + model.ungraded:,}. An empty answer scores 0.",
+        f"{model.answered + model.ungraded:,}, and scores 0 there.",
         fix,
     )
 
@@ -119,18 +128,6 @@ def _letter(model: ModelSummary, _: PlannedModel) -> Caution | None:
     )
 
 
-def _reused(model: ModelSummary, planned: PlannedModel) -> Caution | None:
-    if not model.reused or planned.facts.digest:
-        return None
-    return Caution(
-        "reused",
-        model.name,
-        f"{model.name} has {counted(model.reused, 'answer')} from earlier runs. Its server gives "
-        "no digest, so its weights are assumed to be the same as then.",
-        "If the model has changed, run with --fresh.",
-    )
-
-
 def _settings(model: ModelSummary, _: PlannedModel) -> Caution | None:
     if "temperature" not in model.dropped_settings:
         return None
@@ -143,7 +140,7 @@ def _settings(model: ModelSummary, _: PlannedModel) -> Caution | None:
     )
 
 
-_MODEL_CAUTIONS = _weights, _skipped, _thinking, _empty, _replicas, _settings, _letter, _reused
+_MODEL_CAUTIONS = _weights, _skipped, _thinking, _empty, _replicas, _settings, _letter
 
 
 def _judges(run: Summary) -> Iterator[Caution]:
@@ -166,7 +163,7 @@ def _judges(run: Summary) -> Iterator[Caution]:
                 fix = "Choose a judge that is not one of the models compared."
                 yield Caution("judge", model.name, message, fix)
         if judge.digest_now:
-            message = f"The judge {judge.model} has other weights now than when it gave its scores."
+            message = f"The judge {judge.model} has other weights or another server version now."
             yield Caution("weights", None, message, "To judge again, start a run with --reuse.")
 
 

@@ -175,7 +175,7 @@ def _left_out(summary: Summary) -> Iterator[str]:
         yield "Partial run." if has_cause else f"Partial run: it stopped before it was {stopped}."
     if missing := [incident_count(kind, count) for kind, count in counts.items() if count]:
         planned = counted(sum(model.planned for model in models), "planned result")
-        claims = "" if summary.verdict.rival is None else "; the verdict allows for any outcome"
+        claims = "" if summary.verdict.rival is None else "; the verdict allows for the worst case"
         yield f"The scores leave out {listed(missing)}, of {planned}{claims}."
     if unrated:
         yield f"A second scorer gave no score to {counted(unrated, 'answer')}."

@@ -36,6 +36,16 @@ def test_empty_answers_and_unwanted_thinking_are_named_in_every_report(tmp_path)
         assert "2 empty answers" in text and "Nothing went" not in text
 
 
+def test_a_few_empty_answers_get_a_caution_only_beside_a_narrow_gap(tmp_path):
+    def empty_in_three(known):
+        return lambda case, _: "" if int(case.id[1:]) > 96 else knows(range(known))(case, 0)
+
+    wide = summarise(tmp_path / "wide", questions(100), {"a": right, "b": empty_in_three(50)})
+    narrow = summarise(tmp_path / "narrow", questions(100), {"a": right, "b": empty_in_three(93)})
+    assert (kinds(wide), kinds(narrow)) == ([], [("empty", "b")]) and narrow.verdict.recommended
+    assert "Nothing went wrong" not in (tmp_path / "wide/report.html").read_text("utf-8")
+
+
 def test_scores_near_zero_recommend_nobody(tmp_path):
     summary = summarise(tmp_path, questions(200), {"a": knows(range(12)), "b": knows(())})
     assert kinds(summary) == [("near_zero", None)] and not summary.verdict.recommended
