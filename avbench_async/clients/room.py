@@ -56,16 +56,18 @@ class Turn:
         self._cap = request.max_tokens  # of the last request
         self._read: int | None = None  # the tokens of the prompt
         self._is_context_full = False
+        self._had_whole_room = False  # if so, starting again would gain nothing
 
     async def start(self) -> Reply:
         """Send the first request, with as much room as a thought may have."""
+        self._had_whole_room = not self._own_budget
         return await self._ask(self._request, self._cap_for_thought())
 
     async def finish(self, reply: Reply) -> Reply:
         """Go on from a first reply that was cut off, and mark the result with how it ended."""
         self._read = reply.input_tokens
-        self._note(reply)
-        if self._is_thinking(reply) and self._cap < self._cap_for_thought():
+        self._note(self._with_cut_thought(reply))
+        if self._is_thinking(reply):
             reply = await self._start_again(reply, self._cap_for_thought())
         if self._is_thinking(reply) and self._may_force:
             reply = await self._force(reply)
@@ -98,13 +100,17 @@ class Turn:
         self._written += wrote
         if not reply.truncated:
             return
-        if self._room.thinks_inline and not (reply.reasoning or reply.forced):
-            reply.text, reply.reasoning = "", reply.text
         if not reply.spoiled and is_looping(reply.text or reply.reasoning):
             reply.spoiled = "loop"
         self._room.context = context = reply.context or self._room.context
         if context and reply.input_tokens and wrote != self._given.max_tokens:
             self._is_context_full = reply.input_tokens + wrote >= context - 1
+
+    def _with_cut_thought(self, reply: Reply) -> Reply:
+        """`reply`, with its text as reasoning if that is a thought which the template opened."""
+        if reply.truncated and self._room.thinks_inline and not reply.reasoning:
+            reply.text, reply.reasoning = "", reply.text
+        return reply
 
     def _is_cut(self, reply: Reply) -> bool:
         """Whether the reply was cut off, and more tokens might finish it."""
@@ -115,23 +121,27 @@ class Turn:
         return self._is_cut(reply) and bool(reply.reasoning) and not has_begun_answer
 
     async def _start_again(self, cut: Reply, cap: int) -> Reply:
-        self._room.starts_whole, self._written = True, 0
-        self._note(again := await self._ask(self._request, cap))
+        """Ask from the beginning with `cap` tokens, unless that is no more than `cut` had."""
+        if self._had_whole_room or cut.forced or cap <= self._cap:
+            return cut
+        self._room.starts_whole = self._had_whole_room = True
+        self._written = 0
+        self._note(again := self._with_cut_thought(await self._ask(self._request, cap)))
         return replace(combined([cut, again]), reasoning=again.reasoning, input_tokens=self._read)
 
     async def _go_on(self, cut: Reply, left: int) -> Reply:
         """Let the model finish its answer, from where it stopped if the server can do that."""
-        request = self._request
+        request, whole_room = self._request, self._written + left
         # A server may hold back half a tool call, and a grammar starts from its beginning.
         if self._room.dialect.continues and cut.text and not (request.tools or request.schema):
             rest = await self._after([_own_turn(cut, cut.text)], request, left)
-            if rest and rest.text and not rest.reasoning.strip():
+            if rest and rest.text:
+                if rest.thinks_inline:  # it has closed a thought, which `cut` began
+                    cut = replace(cut, text="", reasoning=cut.reasoning + cut.text)
                 # A template that cannot leave a turn open makes the model begin again.
-                text = rest.text if rest.text.startswith(cut.text) else cut.text + rest.text
-                return self._joined(cut, rest, text)
-        if cut.forced or self._cap >= self._written + left:
-            return cut
-        return await self._start_again(cut, self._written + left)
+                is_whole = rest.reasoning.strip() or rest.text.startswith(cut.text)
+                return self._joined(cut, rest, rest.text if is_whole else cut.text + rest.text)
+        return await self._start_again(cut, whole_room)
 
     async def _force(self, cut: Reply) -> Reply:
         """Close the thought, and ask for the answer. Failing that, ask for it in a further turn."""
@@ -161,14 +171,12 @@ class Turn:
             if error.cause not in ("refused", "context"):
                 raise
             return None
-        reply.forced = True  # for `_note`: its text follows a thought that is closed
         self._note(reply)
         return reply
 
     def _joined(self, cut: Reply, rest: Reply, text: str) -> Reply:
         whole = combined([cut, rest])
-        whole.text, whole.thought, whole.forced = text, cut.thought, cut.forced
-        whole.input_tokens = self._read
+        whole.text, whole.thought, whole.input_tokens = text, cut.thought, self._read
         if whole.truncated and not whole.spoiled and is_looping(text):
             whole.spoiled = "loop"
         return whole

@@ -119,6 +119,7 @@ def test_the_user_may_say_that_a_model_cannot_see(project, serve):
 
 def test_reasoning_is_kept_apart_and_a_cut_is_marked(project, serve, provider):
     server = serve(lambda _: Say("So the", thinking="Answer: 7000", finish="length"))
+    project.write(generation={"max_tokens": 10})
     row = only_row(project, server, provider)
     assert (row["answer"], row["reasoning"], row["truncated"]) == ("So the", "Answer: 7000", True)
     assert row["scores"] == {"final": 0, "checklist": 0}

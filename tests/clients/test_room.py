@@ -135,6 +135,17 @@ def test_a_cut_thought_with_no_opening_tag_is_known_from_an_earlier_one(serve):
     assert (reply.text, reply.reasoning) == ("", "So the answer is 7001, but")
 
 
+def test_a_continued_reply_that_closes_a_thought_was_all_reasoning_so_far(serve):
+    _, reply = ask(serve(in_turn(cut("It is 3, or"), " 4.</think>Answer: 4")), provider="ollama")
+    assert (reply.text, reply.reasoning.split()) == ("Answer: 4", ["It", "is", "3,", "or", "4."])
+
+
+def test_a_thought_that_had_its_whole_room_is_not_started_again(serve):
+    server = serve(in_turn(cut(thinking="Hm.", read=1), "Answer: 1"))
+    _, reply = ask(server, generation={"think": True}, provider="ollama")
+    assert reply.forced and sum(caps(server)) < 8192
+
+
 def test_a_loop_is_stopped_while_it_streams_and_gets_no_more_room(serve, provider):
     server = serve(lambda _: Say(["So. ", "Check the wind again. "], fault="endless"))
     _, reply = ask(server, provider=provider)

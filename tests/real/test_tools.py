@@ -38,7 +38,7 @@ def test_granite_calls_a_tool_at_the_defaults(tmp_path, monkeypatch):
         pytest.skip(f"Hugging Face does not give {granite.HUB_NAME}: {error}")
     monkeypatch.setenv("AVBENCH_CACHE", str(tmp_path / "cache"))
     granite.convert(Path(folder), tmp_path / "granite.gguf")
-    (row,) = elevations(av.client(f"local:{tmp_path / 'granite.gguf'}", concurrency=1), "Kelso")
+    (row,) = elevations(av.client(f"local:{tmp_path / 'granite.gguf'}"), "Kelso")
     assert row["exchange"][0]["tool_calls"][0]["arguments"] == {"airport": "Kelso"}
     assert row["passed"], row["answer"]
 
