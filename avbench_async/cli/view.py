@@ -47,7 +47,9 @@ async def _serve(folder: Path, port: int, opens_browser: bool) -> None:
     from avbench_async.report.viewer.server import serving
 
     async with serving(folder, port) as address:
-        click.echo(f"Open {address}\nPress Ctrl+C to stop.")
+        click.echo(f"Open {address}")
+        click.echo("A review is saved at once; `avbench report DIR` puts it in the report files.")
+        click.echo("Press Ctrl+C to stop.")
         if opens_browser:  # Some browsers return only when they are closed.
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
         await anyio.sleep_forever()

@@ -7,8 +7,7 @@ from anyio.from_thread import start_blocking_portal
 from playwright.sync_api import sync_playwright
 
 from avbench_async.report import write_reports
-from avbench_async.report.viewer import watch
-from avbench_async.report.viewer.server import serving
+from avbench_async.report.viewer import server, watch
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +56,8 @@ def view(monkeypatch):
     """Starts the viewer on a folder, in a thread of this process, and returns its address."""
     monkeypatch.setattr(watch, "_SHORTEST_REST_S", 0.02)
     monkeypatch.setattr(watch, "_REST", 0)
+    monkeypatch.setattr(server, "_LONGEST_WAIT_S", 200)
     with start_blocking_portal() as portal, ExitStack() as servers:
         yield lambda folder: servers.enter_context(
-            portal.wrap_async_context_manager(serving(folder, 0))
+            portal.wrap_async_context_manager(server.serving(folder, 0))
         )

@@ -13,7 +13,7 @@ from avbench_async.analysis.summary import summarise_run
 from avbench_async.report import write, write_reports
 from avbench_async.report.viewer import server
 from avbench_async.report.viewer.index import INDEX_FILE
-from avbench_async.report.viewer.watch import WatchedRun, _open_stored
+from avbench_async.report.viewer.watch import WatchedHistory, WatchedRun, _open_stored
 from avbench_async.store.run import StoredRun
 from tests.report.nights import CHART, PNG, ask, every_id, fetch, varied_run
 from tests.support.project import until
@@ -145,6 +145,13 @@ def test_no_file_is_served_but_the_images_of_a_run(view, tmp_path):
         assert fetch(address + path)[0] == 404
     assert fetch(f"{address}run/image?name=../../../{CHART}")[0] == 404
     assert "planted" not in page(f"{address}run/report.html")
+
+
+def test_a_folder_lists_its_runs_before_their_history_is_known(view, tmp_path, monkeypatch):
+    monkeypatch.setattr(WatchedHistory, "_read", lambda *_: anyio.sleep_forever())
+    monkeypatch.setattr(server, "_LONGEST_WAIT_S", 0)
+    make_run(tmp_path / "night", questions(2), {"a": right})
+    assert re.search('href="./night/".*will follow', page(view(tmp_path)), re.DOTALL)
 
 
 def test_a_folder_of_runs_lists_each_and_says_which_cannot_be_read(view, tmp_path):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from avbench_async.analysis.history import read_history
+from avbench_async.analysis.history import History
 from avbench_async.errors import UsageError
 from avbench_async.report.history import render_history
 from avbench_async.report.page import describe_run, page_policy, render_page, security_policy
@@ -19,7 +19,12 @@ from avbench_async.store.plan import read_plan
 from avbench_async.text import well_formed
 
 _NEWEST = 6
-_RELOAD = "setTimeout(() => location.reload(), 1000);"
+# The reload waits while a link has the keyboard.
+_RELOAD = """function reload() {
+  if (document.activeElement.href) setTimeout(reload, 2000);
+  else location.reload();
+}
+setTimeout(reload, 2000);"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +33,7 @@ class Page:
     policy: str
 
 
-def run_page(watched: WatchedRun, snapshot: Snapshot) -> Page:
+def run_page(watched: WatchedRun, snapshot: Snapshot, *, is_in_folder: bool) -> Page:
     summary, live = snapshot.summary, None
     if watched.is_live:
         live = {
@@ -41,6 +46,7 @@ def run_page(watched: WatchedRun, snapshot: Snapshot) -> Page:
         summary,
         describe_run(summary, snapshot.index.facets) | {"version": watched.version},
         live=live,
+        is_in_folder=is_in_folder,
         problem=watched.problem,
         has_old_scores=snapshot.has_old_scores,
     )
@@ -49,18 +55,22 @@ def run_page(watched: WatchedRun, snapshot: Snapshot) -> Page:
 
 def waiting_page(watched: WatchedRun) -> Page:
     """Make the page that stands in for a run until it has been read."""
-    style = join_files(["page.css"])
-    html = template("waiting.html").render(
-        name=well_formed(watched.folder.name), watched=watched, style=style, script=_RELOAD
-    )
-    return Page(html, security_policy(style, _RELOAD))
+    return _waiting(name=well_formed(watched.folder.name), watched=watched, listed=())
 
 
-def folder_page(folders: Sequence[Path]) -> Page:
-    """Make the list of these runs, which are given oldest first, with their history."""
-    runs = [(well_formed(folder.name), _describe(folder)) for folder in reversed(folders)]
-    html = render_history(read_history(folders), {name for name, _ in runs}, runs)
+def folder_page(folders: Sequence[Path], history: History | None) -> Page:
+    """Make the list of these runs, which come oldest first, with their history if it is known."""
+    listed = [(well_formed(folder.name), _describe(folder)) for folder in reversed(folders)]
+    if not history:
+        return _waiting(name="Model history", watched=None, listed=listed)
+    html = render_history(history, {name for name, _ in listed}, listed)
     return Page(html, security_policy(join_files(["page.css"])))
+
+
+def _waiting(**values: object) -> Page:
+    style = join_files(["page.css"])
+    html = template("waiting.html").render(style=style, script=_RELOAD, **values)
+    return Page(html, security_policy(style, _RELOAD))
 
 
 def _describe(folder: Path) -> str:

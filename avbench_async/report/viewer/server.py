@@ -21,9 +21,9 @@ from avbench_async.report.entries import media_type
 from avbench_async.report.viewer.guard import add_headers, guard
 from avbench_async.report.viewer.pages import Page, folder_page, run_page, waiting_page
 from avbench_async.report.viewer.snapshot import Snapshot
-from avbench_async.report.viewer.watch import WatchedRun, run_version
+from avbench_async.report.viewer.watch import WatchedHistory, WatchedRun
 from avbench_async.results.reviews import WITHDRAWN
-from avbench_async.store.folders import every_run, is_live
+from avbench_async.store.folders import every_run
 from avbench_async.store.plan import PLAN_FILE, read_plan
 from avbench_async.store.review_table import ReviewRow
 from avbench_async.store.reviews import append_row
@@ -83,7 +83,7 @@ class _Viewer:
     def __init__(self, folder: Path, is_one_run: bool, tasks: TaskGroup) -> None:
         self._folder, self._is_one_run, self._tasks = folder, is_one_run, tasks
         self._watched: dict[str, WatchedRun] = {}
-        self._history: tuple[object, Page] | None = None  # with the state of the runs in it
+        self._history = WatchedHistory(tasks)
 
     def routes(self, root: str) -> list[web.RouteDef]:
         run = root if self._is_one_run else root + "/{run:[^/]+}"
@@ -126,17 +126,15 @@ class _Viewer:
 
     async def _list_runs(self, _: web.Request) -> web.Response:
         folders = every_run(self._folder)
-        state = [(folder, is_live(folder), run_version(folder)) for folder in folders]
-        if not self._history or self._history[0] != state:
-            self._history = state, await run_sync(folder_page, folders)
-        return _html(self._history[1])
+        return _html(folder_page(folders, await self._history.latest(folders, _LONGEST_WAIT_S / 4)))
 
     async def _page(self, request: web.Request) -> web.Response:
         watched = self._run(request)
         with anyio.move_on_after(_LONGEST_WAIT_S):
             await watched.wait_until_read()
-        snapshot = watched.look()
-        return _html(run_page(watched, snapshot) if snapshot else waiting_page(watched))
+        if snapshot := watched.look():
+            return _html(run_page(watched, snapshot, is_in_folder=not self._is_one_run))
+        return _html(waiting_page(watched))
 
     async def _version(self, request: web.Request) -> web.Response:
         await self._snapshot(request)

@@ -1,4 +1,4 @@
-"""Keeping the snapshot of a run up to date, while somebody looks at it."""
+"""Keeping the snapshot of a run, and the history, up to date while somebody looks at them."""
 
 import secrets
 import tempfile
@@ -8,8 +8,10 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 import anyio
+from anyio.abc import TaskGroup
 from anyio.to_thread import run_sync
 
+from avbench_async.analysis.history import History, read_history
 from avbench_async.analysis.summary import summarise
 from avbench_async.analysis.tally import RunTally
 from avbench_async.errors import UsageError
@@ -125,6 +127,30 @@ class WatchedRun:
     def _note_change(self) -> None:
         self.version = secrets.token_hex(8)
         self._tried.set()
+
+
+class WatchedHistory:
+    """The history of a folder of runs, which takes as long to work out as grading them all."""
+
+    def __init__(self, tasks: TaskGroup) -> None:
+        self._tasks = tasks
+        self._versions: object = None  # of the runs in the latest history, or in the one under way
+        self._history: History | None = None
+        self._done: anyio.Event | None = None
+
+    async def latest(self, folders: list[Path], wait_s: float) -> History | None:
+        """Return the history. If a new one takes over `wait_s`, return the one before it."""
+        versions = [(folder, run_version(folder)) for folder in folders]
+        if not self._done or (self._done.is_set() and versions != self._versions):
+            self._versions, self._done = versions, anyio.Event()
+            self._tasks.start_soon(self._read, folders, self._done)
+        with anyio.move_on_after(wait_s):
+            await self._done.wait()
+        return self._history
+
+    async def _read(self, folders: list[Path], done: anyio.Event) -> None:
+        self._history = await run_sync(read_history, folders, abandon_on_cancel=True)
+        done.set()
 
 
 def _open_stored(folder: Path) -> Snapshot | None:

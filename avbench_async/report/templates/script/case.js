@@ -43,10 +43,13 @@ function repeatsView(results) {
 }
 
 /** A model's results. Of many repeats, those among `fitting` come first. */
-function cardView(entry, model, fitting) {
+function cardView(entry, model, fitting, filters) {
   const results = resultsOf(entry, model);
   if (results.length > MOST_REPEATS) results.sort((a, b) => fitting.has(b) - fitting.has(a));
-  return make("div.card", make("h3", model), results.length ? repeatsView(results) : make("p.note", "Not asked."));
+  const isOffered = filters.outcome === "review" && results.some((result) => fitting.has(result));
+  return make("div.card", make("h3", model),
+    isOffered && make("p.flag", "Worth a review"),
+    results.length ? repeatsView(results) : make("p.note", "Not asked."));
 }
 
 /** The chosen model and its rival first, then the models that the filters match, then the rest. */
@@ -56,7 +59,7 @@ function cardsView(entry, filters) {
   const wanted = [filters.model, filters.rival, ...run.models.filter((model) => matched.includes(model))];
   const models = [...new Set([...wanted, ...run.models])].filter((model) => run.models.includes(model));
   const shown = filters.model && filters.rival ? 2 : MOST_CARDS;
-  const cards = (names) => make("div.cards", names.map((model) => cardView(entry, model, fitting)));
+  const cards = (names) => make("div.cards", names.map((model) => cardView(entry, model, fitting, filters)));
   const others = models.slice(shown);
   return [
     cards(models.slice(0, shown)),

@@ -48,7 +48,7 @@ function showVerdict() {
   const scores = [...document.querySelectorAll("#ranking li:not(.heading)")].slice(0, 4).map(
     (row) => `${row.querySelector(".name span").textContent} ${row.querySelector(".score").textContent}`);
   const waiting = document.querySelector("#live .caution")?.textContent;
-  showBar(waiting ?? dotted([make("b", document.querySelector("h1").textContent), ...scores]));
+  showBar(waiting ?? [make("b", document.querySelector("h1").textContent), " ", dotted(scores)]);
 }
 
 function showBar(content) {
