@@ -1,9 +1,11 @@
 """A plan is checked first against the rules of its problem, and then for its cost."""
 
+import json
+
 import pytest
 
 from avbench_async.aviation.plans import PLAN_RULES
-from avbench_async.case import Case, Checks, PlanCheck
+from avbench_async.case import CASE, Case, Checks, PlanCheck
 from avbench_async.errors import UsageError
 from avbench_async.scoring.compare import grade_final
 from avbench_async.scoring.extract.plan import IncompletePlan
@@ -172,3 +174,14 @@ def test_any_other_plan_scores_nothing_and_an_illegal_one_is_unsafe(answer, reas
 def test_an_unknown_kind_of_plan_is_refused():
     with pytest.raises(UsageError, match="fewest_repairs"):
         cost_of("repairs", "Repair: R3")
+
+
+def test_data_that_does_not_suit_its_kind_is_refused():
+    with pytest.raises(UsageError, match="costs"):
+        plan_cost(PlanCheck("fewest_repairs", {}, 1), "Repair: R3", PLAN_RULES)
+
+
+def test_deeply_nested_data_is_refused_as_that():
+    plan = {"kind": "fewest_repairs", "data": {"a": json.loads("[" * 300 + "]" * 300)}, "cost": 1}
+    with pytest.raises(ValueError, match="nested more than 20 deep"):
+        CASE.validate_python({"id": "q", "prompt": "Which?", "checks": {"plan": plan}})

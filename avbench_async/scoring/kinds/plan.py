@@ -27,7 +27,14 @@ def plan_cost(check: PlanCheck, text: str, rules: PlanRules) -> int:
     """Work out the cost of the plan in `text`. Raises `IncompletePlan` or `IllegalPlan`."""
     if check.kind not in rules:
         raise UsageError(f"Unknown kind of plan {check.kind!r}. Use one of: {', '.join(rules)}.")
-    return rules[check.kind](check.data, WrittenPlan(text))
+    plan = WrittenPlan(text)
+    try:
+        return rules[check.kind](check.data, plan)
+    except (LookupError, TypeError, ValueError) as error:  # A case file may hold any data.
+        raise UsageError(
+            f"checks.plan.data does not suit the kind {check.kind!r} ({error!r}). "
+            "Write the case again with `avbench cases`, and leave its data as it is."
+        ) from error
 
 
 def grade_plan(check: PlanCheck, reply: str, truncated: bool, rules: PlanRules) -> Score:
