@@ -117,6 +117,14 @@ _NEW_ANSWER = (
 CORRECTION_OPENER = rf"(?i:{_PAUSE}(?:{_ADMISSION}|{_DOUBT}))"
 CORRECTION_OPENERS = _pattern(rf"^(?:{CORRECTION_OPENER}\b\W{{0,3}})++")
 
+# The opening of a check of the answer. `Check the limit:` is a step of the working.
+_CHECK = (
+    r"to (?:check|verify|confirm)|verification|(?:sanity|quick|double)[ -]check"
+    r"|(?:let(?:'s| us| me)|we can) (?:verify|double-check)"
+    r"|(?:let(?:'s| us| me) |we can )?(?:check|verify)(?:ing)?"
+    r"(?: this| (?:our|my|the) (?:work|answer|result))?(?=\W*(?::|$))"
+)
+
 # The part that a sentence plays, by its opening words. The name of the group is its role.
 ROLE = _pattern(
     rf"\W{{0,4}}{_PAUSE}(?:"
@@ -130,7 +138,7 @@ ROLE = _pattern(
     r"|if(?! (?:we|i)\b)|had|unless|otherwise|for (?:reference|comparison|context|example)"
     r"|by (?:comparison|contrast)|in (?:practice|comparison|contrast)|compare|keep in mind"
     r"|(?:sanity|quick|double|cross)[ -]check|check(?:ing)?|verif\w+|to (?:check|verify|confirm)"
-    r"|let(?:'s| us| me) (?:verify|double-check)"
+    rf"|{_CHECK}"
     r"|always|be sure|make sure|please|see|source|a common)\b)"
     r"|(?P<explanation>(?:explanation|reasoning|breakdown|workings?|here(?:'s| is) (?:why|how))\b)"
     r"|(?P<guess>(?:option|guess|possibility|candidate) \w:)"
@@ -140,11 +148,7 @@ ROLE = _pattern(
     r"|in (?:all|summary|conclusion|short)|conclusion|bottom line)\b)"
     r")"
 )
-# A remark that opens a check of the answer. `Check the limit:` is a step of the working.
-CHECKING = _pattern(
-    r"\W*(?:to |let\S* |verification|(?:sanity|quick|double)[ -]check"
-    r"|(?:check|verify)(?:ing)?\W*(?::|$))"
-)
+CHECKING = _pattern(rf"\W*(?:{_CHECK})")
 # `the fuel is 39 gal`, at the end of a sentence. The group is what the value is said to be.
 RESTATEMENT = _pattern(rf"\W*([\w -]{{1,40}}?) is (?={_VALUE})(?:\S++ ?){{1,4}}$")
 # A sentence that gives another answer, or a second one, after an answer line.

@@ -1,6 +1,7 @@
 """Find the options of a choice in a text: by letter, by wording, or GO against NO-GO."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 from string import ascii_uppercase as LETTERS
@@ -200,6 +201,9 @@ def _index(options: tuple[str, ...], lettered: tuple[tuple[str, str], ...]) -> O
             spellings.setdefault(_without_article(text), option)
     spellings = {text: option for text, option in spellings.items() if text not in options}
     spellings |= {clean(option): option for option in options}
+    # `5 mW` and `5 MW` cannot be told apart in every reply, so only their letters choose them.
+    alike = Counter(key_of(text, token) for text in texts)
+    spellings = {t: o for t, o in spellings.items() if t == o or alike[key_of(t, token)] < 2}
     longest_first = sorted(filter(None, spellings), key=len, reverse=True)
     forms = [
         r"[\W_]{0,3}".join(map(re.escape, token.findall(text))) or re.escape(text)

@@ -27,6 +27,7 @@ _MARKER = re.compile(
     r"(?:[-*+•>#]++ |\*{0,2}(?:\(?\d{1,2}[.)]|[sS]tep \d+[.:)]?)\*{0,2} (?=\S)|\([a-d]\) (?=.*\d))+"
 )
 _BARE_VALUE = re.compile(r"\W{0,4}\d[\d,.]*+ ?[A-Za-z°%/]{0,7}\W{0,4}")
+_LISTS_VALUES = re.compile(r" are \d[^a-z]*(?:,| and) \d")
 _OPENS_WITH_VALUE = re.compile(r"\W{0,6}(?:FL ?)?\d")
 
 
@@ -145,6 +146,8 @@ def _glue(above: str, below: str) -> str | None:
     if not (heading or above.endswith(":")):
         return None
     # Over a whole sentence, the heading `Answer` is the title of a section, which may hold working.
-    is_section = above.strip("*").lower() == "answer" and below.count(" ") > 3
+    is_section = below.count(" ") > 3 and (
+        above.strip("*").lower() == "answer" or (len(above) < 20 and _LISTS_VALUES.search(below))
+    )
     announces = ": " not in below and not is_section and cues.ANSWER.search(above[-60:])
     return (": " if heading else " ") if announces or _OPENS_WITH_VALUE.match(below) else None

@@ -60,7 +60,8 @@ def rule_for(
     terse = lead.bare or (len(lead.words) == 1 and not lead.linked and not mention.incidental)
     if terse and not (mention.bracketed or mention.computed or _WORD_NEXT.match(mention.tail)):
         opens = statement.text.startswith(mention.lead + mention.text)
-        return ReadingRule("alone", STATED if opens else PLAIN)
+        closes = lead.linked and not mention.tail.strip(".")
+        return ReadingRule("alone", STATED if opens or closes else PLAIN)
     return _in_sentence(offer, statement, asked, wanted)
 
 

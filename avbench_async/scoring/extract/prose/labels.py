@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 
 from avbench_async.quantities.units import meanings
 from avbench_async.scoring.extract import cues
@@ -112,11 +113,8 @@ def read_lead(text: str) -> Lead:
 def read_tail(text: str) -> Tail:
     """Read the text after a value."""
     found = _TAIL_WORDS.match(text)
-    words: list[str] = []
-    for word in found[1].split()[:5] if found else ():
-        if _TAIL_END.fullmatch(word):
-            break
-        words.append(squash(word))
+    first = found[1].split()[:5] if found else []
+    words = list(map(squash, takewhile(lambda word: not _TAIL_END.fullmatch(word), first)))
     return Tail(
         label=tuple(words),
         words=frozenset(stems(" ".join(words))),

@@ -20,6 +20,8 @@ from avbench_async.scoring.extract.statements import Statement
 
 # With no announced answer above, this many statements are searched for a firmer claim.
 _LOOK_BACK = 12
+# The rules of an answer, and of a later sentence that may only set another value beside it.
+_CONTRASTS = {("bold", "asked for"), ("bold", "alone"), ("asked for", "asked for")}
 
 
 def committed_values(
@@ -50,12 +52,11 @@ def committed_values(
         if all(_is_firm(held[at], PLAIN) for at in unread):
             searched += 1
             announces = _announces(reply) if searched == 1 else announces
-            enough = all(_is_enough(held[at], wanted[at], reply) for at in unread)
+            enough = all(_is_enough(held[at], wanted[at], statement) for at in unread)
             may_stop = not announces or (enough and len(wanted) > 1 and len(unread) > 1)
             if may_stop and (enough or searched > _LOOK_BACK):
                 break
-    if unnamed:
-        _fill_from(unnamed, held, wanted)
+    _fill_from(unnamed, held, wanted)
     return held
 
 
@@ -77,9 +78,10 @@ def _decided_by(statement: Statement, held: list[Claim | None]) -> set[int]:
     return set()
 
 
-def _is_enough(claim: Claim | None, wanted: WantedNumber, reply: str) -> bool:
+def _is_enough(claim: Claim | None, wanted: WantedNumber, statement: Statement) -> bool:
     """Whether only an announced answer could replace the claim."""
-    if claim is None or claim.working or (claim.rule == "asked for" and "**" in reply):
+    may_contrast = ("asked for", "alone") if statement.role != "conclusion" else ()
+    if claim is None or claim.working or claim.rule in may_contrast:
         return False
     return claim.firmness >= (NAMED if wanted.name else STATED)
 
@@ -101,9 +103,10 @@ def _firmer(later: Claim | None, earlier: Claim, prompt: str) -> Claim:
     is_alternative = later.tentative and earlier.firmness >= PLAIN and not earlier.working
     if is_alternative or later.firmness == earlier.firmness == ASIDE:
         return earlier.beside(later)
-    if (earlier.rule, later.rule) == ("bold", "asked for"):  # The answer, and then a contrast?
-        subject = read_question(prompt).words
-        return earlier if earlier.words & subject > later.words & subject else later
+    if (earlier.rule, later.rule) in _CONTRASTS:
+        ours, theirs = (claim.words & read_question(prompt).words for claim in (earlier, later))
+        if later.words and (ours > theirs or (earlier.rule == "bold" and ours and ours == theirs)):
+            return earlier
     # A step of the working counts for less once something follows it.
     is_step = earlier.working and earlier.firmness > PLAIN
     return earlier if earlier.firmness - is_step > later.firmness else later

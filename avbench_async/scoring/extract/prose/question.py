@@ -45,15 +45,13 @@ def read_question(prompt: str) -> Question:
     text = clean(prompt[-4000:])
     sentences = re.split(r"(?<=[.?!])\s+|\n", text)
     asked = " ".join([s for s in sentences if _QUESTION.search(s)] or sentences[-1:])
-    given = {_identity(quantity) for quantity in read_quantities(text) if not quantity.spoken}
-    given |= {(value, "any") for value, _ in given}
+    given = set(map(_identity, read_quantities(text)))
+    given |= {(value, "any") for value, unit in given if unit != "words"}
     asked += "".join(f" {noun}" for how, noun in _MEASURES.items() if how in asked.lower())
-    words = frozenset(
-        word for word in content_words(asked) if word.isalpha() and not meanings(word)
-    )
-    return Question(words, datum_of(asked), frozenset(given))
+    words = [word for word in content_words(asked) if word.isalpha() and not meanings(word)]
+    return Question(frozenset(words), datum_of(asked), frozenset(given))
 
 
 def _identity(quantity: Quantity) -> tuple[float, str]:
     units = meanings(quantity.unit)
-    return quantity.value, units[0].symbol if units else ""
+    return quantity.value, "words" if quantity.spoken else units[0].symbol if units else ""
