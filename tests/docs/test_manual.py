@@ -47,6 +47,21 @@ def test_commands_run(project, ollama, page):
     assert project.results()["status"] == "complete"
 
 
+def test_the_tutorial_ends_in_a_decision(project, ollama):
+    """One model gives the key of the tutorial's own questions, and no other answer."""
+    ollama.script = lambda a: "Answer: 45 NM" if a.model == "gemma4:latest" else "Answer: 1"
+    [init, check, run, status] = (shlex.split(block)[1:] for block in blocks("tutorial.md", "sh"))
+    project.command(*init)
+    header, first, *rest = blocks("tutorial.md", "csv")[0].splitlines()
+    rows = [f"Leg {number}. {first}" for number in range(60)]
+    (project.folder / "quiz.csv").write_text("\n".join([header, *rows, *rest]))
+    bench = project.folder / "bench.toml"
+    bench.write_text(re.sub(r"(?m)^cases = .*", 'cases = ["quiz.csv"]', bench.read_text()))
+    assert "quiz.csv: 61 cases" in project.command(*check)
+    assert "Use gemma4:latest" in project.command(*run)
+    assert "is complete" in project.command(*status)
+
+
 SETTINGS = [
     pytest.param(block, id=f"{page}-{number}")
     for page in PAGES
