@@ -66,3 +66,10 @@ def test_a_loss_to_a_model_that_takes_other_cases_rules_nobody_out():
 
     assert (contest(0).contenders(), contest(0).open_pairs("best")) == (["a"], [])
     assert (contest(99).ending(), contest(99).open_pairs("best")) == ("open", [("a", "c")])
+
+
+@pytest.mark.parametrize(
+    ("ci", "is_level"), [((-0.02, 0.02), True), ((-0.02, 0.04), False), ((-0.04, 0.02), False)]
+)
+def test_models_are_level_only_if_both_ends_are_within_the_margin(ci, is_level):
+    assert (Contest("ab", {("a", "b"): Mean(900, ci=ci)}, 0.03).ending() == "level") is is_level

@@ -159,3 +159,10 @@ def test_it_names_the_settings_weights_and_servers_that_differ(tmp_path):
     said = shown(compare_runs([run("a", 500, "d1", "Ollama 1"), run("b", 16, "d2", "Ollama 2")]))
     assert 'digest was "d1", and is "d2"; server was "Ollama 1", and is "Ollama 2"' in said
     assert "max_tokens was 500, and is 16." in said
+
+
+def test_the_five_percent_is_shared_with_the_topics(tmp_path):
+    cases = [question(n, category="ab"[n % 2]) for n in range(100)]
+    old = make_run(tmp_path / "old", cases, {"m": right})
+    new = make_run(tmp_path / "new", cases, {"m": knows(range(6, 100))})
+    assert compare_runs([old, new]).gate == "unsure"  # with one topic, these six losses fail it

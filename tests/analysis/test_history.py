@@ -8,7 +8,7 @@ import pytest
 from avbench_async.analysis.history import read_history
 from avbench_async.record import ModelInfo
 from avbench_async.report.history import falls, write_history
-from tests.support.runs import ERROR, knows, make_run, model, question, right
+from tests.support.runs import CHECKLIST, ERROR, knows, make_run, model, question, right
 
 CASES = [question(n, category="Weather" if n < 30 else "Other") for n in range(90)]
 
@@ -82,3 +82,17 @@ def test_grades_from_different_keys_are_not_compared(nights):
     corrected = [replace(case, checks=question(999).checks) for case in CASES]
     [pair] = nights({"old": right}, ({"new": knows(())}, {"cases": corrected})).comparisons
     assert pair.cases == 0
+
+
+def test_a_review_does_not_count_for_another_answer_to_its_case(nights, tmp_path):
+    nights({"m": knows(range(1, 90))}, {"m": knows(range(1, 90), "Answer: 2")})
+    (tmp_path / "run0/reviews.csv").write_text("model,case_id,score\nm,c0,right\n")
+    assert [run.score == 1 for run in nights().models[0].runs] == [True, False]
+
+
+def test_another_scorer_is_not_a_fall(nights):
+    lenient = {"m": lambda case, _: f"Perhaps {case.checks.numbers[0].value:.0f}.\nAnswer: 1"}
+    history = nights((lenient, {"scorers": [CHECKLIST]}), lenient)
+    [m] = history.models
+    assert ([run.score for run in m.runs], m.runs[1].changes[0]) == ([1, 0], "scorers")
+    assert not falls(history)

@@ -10,7 +10,17 @@ from avbench_async.config import Settle
 from avbench_async.report.cautions import find_cautions
 from avbench_async.report.verdict import verdict
 from avbench_async.store.run import StoredRun
-from tests.support.runs import ERROR, FINAL, WRONG, knows, make_run, question, questions, right
+from tests.support.runs import (
+    ERROR,
+    FINAL,
+    WRONG,
+    knows,
+    make_run,
+    model,
+    question,
+    questions,
+    right,
+)
 
 SKIPPED = {"status": "skipped", "cause": "unsupported", "error": "the model takes no images"}
 NO_ROOM = {"answer": "First we", "truncated": True, "cut_by": "room"}
@@ -199,3 +209,16 @@ def test_inventing_and_declining_are_counted_on_their_own_twins(judge):
     [m] = judge(cases, {"m": lambda case, _: no if number(case) in (0, 1, 3) else WRONG}).models
     assert (m.invented, m.refused, m.declined) == (0.5, 0.25, 1)
     assert m.wrong_when_answering == pytest.approx(5 / 7)
+
+
+def test_a_model_that_left_the_race_has_not_skipped_the_later_rounds(judge):
+    cases, models = questions(120), [model("a", case_count=120), model("b", case_count=40)]
+    summary = judge(cases, {"a": right, "b": knows(())}, models=models, **settling(cases, 40))
+    assert (summary.verdict.lead.cases, summary.verdict.lead.left_out) == (40, 0)
+
+
+def test_an_answer_that_a_person_passes_is_not_unsafe(tmp_path):
+    make_run(tmp_path, [question(n, checks=LEAST) for n in range(2)], {"m": lambda *_: UNSAFE})
+    (tmp_path / "reviews.csv").write_text("model,case_id,score\nm,c0,right\n")
+    with StoredRun(tmp_path) as run:
+        assert summarise_run(run).models[0].unsafe == 1

@@ -343,3 +343,18 @@ def test_python_programs_can_settle(project, serve):
     project.write()
     results = av.run(settle=True, time_limit=3600)
     assert results.settled["models"] == ["a"] and results.verdict.startswith("Use a")
+
+
+def test_the_race_is_run_on_the_chosen_measure(project, serve):
+    """The two have the same score, and only `whole` ever passes."""
+
+    def script(asked):
+        is_right = asked.model == "whole" and asked.number % 2
+        return (
+            f"Fuel: {50 if is_right or asked.model == 'half' else 1}\nTime: {7 if is_right else 1}"
+        )
+
+    numbers = [{"name": "Fuel", "value": 50}, {"name": "Time", "value": 7}]
+    cases = [case | {"checks": {"numbers": numbers}} for case in questions(400)]
+    results = race(project, serve(script, ["half", "whole"]), cases, measure="pass_rate").run()
+    assert results["recommended"] == "whole" and results["cases"] <= 80
