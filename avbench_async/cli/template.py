@@ -28,6 +28,7 @@ cases = {cases}
 #   "knowledge"   fixed questions on what pilots, dispatchers and mechanics must know
 #   "basics"      one-step reading and arithmetic, on which the smallest models differ
 #   "families"    calculations on ten topics, drawn anew for each variant
+#   "incomplete"  whether a model invents a figure when a needed fact is missing
 #   "operations"  conventions, documents, error spotting, judgement and planning
 #   "desk"        episodes at a dispatch desk, for models that call tools
 # repeats = 3                     # ask each case several times
