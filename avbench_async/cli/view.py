@@ -30,10 +30,12 @@ def view(folder: Path | None, port: int, no_open: bool) -> None:
 
     import anyio
 
+    from avbench_async.store.folders import every_run, is_live
+
     if not folder or (not folder.exists() and (default_results() / folder).exists()):
         folder = default_results() / (folder or "")
-    if hasattr(os, "nice"):
-        os.nice(_LOWER_PRIORITY_BY)  # so that a live run and its models go first
+    if hasattr(os, "nice") and folder.is_dir() and any(map(is_live, [folder, *every_run(folder)])):
+        os.nice(_LOWER_PRIORITY_BY)  # so that the live run and its models go first
     with suppress(KeyboardInterrupt):
         anyio.run(_serve, folder, port, not no_open)
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 
 from avbench_async.errors import UsageError
+from avbench_async.store.files import own_file
 
 _NEEDED = ("model", "case_id", "score")
 _HEADER_WITHIN_ROWS = 20
@@ -105,7 +106,7 @@ class ReviewTable:
 
 def _read_text(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return own_file(path.parent, path.name).read_text(encoding="utf-8-sig")
     except FileNotFoundError:
         return ""
     except UnicodeDecodeError:

@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 
 from avbench_async.case import Case
 from avbench_async.errors import UsageError
-from avbench_async.store.files import replacing
+from avbench_async.store.files import own_file, replacing
 from avbench_async.store.review_table import COLUMNS, ReviewRow, ReviewTable
 
 REVIEWS_FILE = "reviews.csv"
@@ -115,7 +115,7 @@ def _row_id(row: ReviewRow) -> str:
 
 def save_reviews(folder: Path, pins: Mapping[str, str]) -> None:
     """Copy the waiting rows to reviews.csv, and add `pins` to those that are stored."""
-    with FileLock(folder / _LOCK_FILE), suppress(UsageError):  # a caution names a bad file
+    with suppress(UsageError), FileLock(own_file(folder, _LOCK_FILE)):  # a caution names a bad file
         _copy_waiting(folder, pins)
 
 
@@ -133,7 +133,7 @@ def _copy_waiting(folder: Path, pins: Mapping[str, str]) -> None:
 
 def append_row(folder: Path, row: ReviewRow) -> None:
     """Store a row after all others. It is on the disk when this returns."""
-    with FileLock(folder / _LOCK_FILE):
+    with FileLock(own_file(folder, _LOCK_FILE)):
         try:
             if review_files(folder) not in ([], [folder / REVIEWS_FILE]):
                 _copy_waiting(folder, {})
@@ -153,7 +153,7 @@ def _add(path: Path, rows: Sequence[ReviewRow]) -> None:
 
 def _read_pins(folder: Path) -> Pins:
     try:
-        stored = Pins.model_validate_json((folder / PINS_FILE).read_bytes())
+        stored = Pins.model_validate_json(own_file(folder, PINS_FILE).read_bytes())
     except FileNotFoundError:
         return Pins()
     except ValidationError:

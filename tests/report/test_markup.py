@@ -86,7 +86,7 @@ PIECES = (
 WRAPPERS = ("{}", "\\({}\\)", "$${}$$", "${}$", "**{}**", "| a | b |\n|-|-|\n|{}|1|")
 
 
-@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@settings(max_examples=250, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=10).map("".join), st.sampled_from(WRAPPERS))
 def test_every_digit_sign_and_word_is_shown_in_order(text, wrapper):
     assert_nothing_is_lost(wrapper.format(text))

@@ -124,3 +124,12 @@ def test_writers_at_the_same_time_lose_no_row(tmp_path):
     with ThreadPoolExecutor(4) as writers:
         list(writers.map(append_row, [tmp_path] * 12, rows))
     assert len(scores(tmp_path)) == 12
+
+
+def test_a_link_is_neither_read_nor_written_through(tmp_path):
+    outside, content = tmp_path / "private.csv", "model,case_id,score\nm,c0,1\n"
+    outside.write_text(content)
+    folder = make_run(tmp_path / "run", questions(2), {"m": knows({})})
+    (folder / "reviews.csv").symlink_to(outside)
+    append_row(folder, ReviewRow(model="m", case_id="c1", score="1"))
+    assert scores(folder) == {"c1": 1} and outside.read_text() == content

@@ -211,10 +211,10 @@ def test_a_run_that_is_deleted_is_shown_as_it_was(view, tmp_path):
     assert every_id(address) == ["c0", "c1"]
 
 
-def test_the_command_says_why_it_cannot_start(project, monkeypatch):
-    monkeypatch.setattr("os.nice", lambda _: 0, raising=False)
+def test_the_command_says_why_it_cannot_start(project):
     assert "results holds no run" in project.command("view", exits=2)
     make_run(project.folder / "run", questions(1), {"a": right})
+    assert "holds no run" in project.command("view", "run/plan.jsonl", exits=2)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert f"Port {port} is in use" in project.command("view", "run", "--port", port, exits=2)

@@ -18,7 +18,7 @@ from avbench_async.errors import UsageError
 from avbench_async.report.viewer.index import INDEX_FILE, Index, IndexWriter
 from avbench_async.report.viewer.snapshot import Snapshot
 from avbench_async.results.reviews import Reviews
-from avbench_async.store.files import file_version
+from avbench_async.store.files import file_version, own_file
 from avbench_async.store.folders import is_live
 from avbench_async.store.journal import JOURNAL_FILE
 from avbench_async.store.plan import PLAN_FILE
@@ -156,7 +156,7 @@ class WatchedHistory:
 def _open_stored(folder: Path) -> Snapshot | None:
     """Open the index that the reports left, if it is sound and of the run as it is now."""
     with suppress(OSError, BadZipFile, ValueError, LookupError), ExitStack() as on_failure:
-        index = Index(on_failure.enter_context((folder / INDEX_FILE).open("rb")))
+        index = Index(on_failure.enter_context(own_file(folder, INDEX_FILE).open("rb")))
         run = on_failure.enter_context(StoredRun(folder))
         if summary := index.summary_of(run):
             snapshot = Snapshot(run, index, summary, None)
