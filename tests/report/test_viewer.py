@@ -14,6 +14,7 @@ from avbench_async.report import write, write_reports
 from avbench_async.report.viewer import server
 from avbench_async.report.viewer.index import INDEX_FILE
 from avbench_async.report.viewer.watch import WatchedHistory, WatchedRun, _open_stored
+from avbench_async.store.folders import locked
 from avbench_async.store.run import StoredRun
 from tests.report.nights import CHART, PNG, ask, every_id, fetch, varied_run
 from tests.support.project import until
@@ -201,6 +202,20 @@ def test_a_run_that_takes_long_to_grade_shows_how_far_that_has_got(view, tmp_pat
     monkeypatch.setattr(WatchedRun, "_grade", lambda _: anyio.sleep_forever())
     monkeypatch.setattr(server, "_LONGEST_WAIT_S", 0)
     assert "<progress" in page(view(make_run(tmp_path, questions(1), {"a": right})))
+
+
+def test_a_live_run_shows_its_progress_and_drops_it_when_it_ends(view, tmp_path):
+    def answer_first(count):
+        make_run(tmp_path, questions(9), {"a": knows(range(count), otherwise=None)})
+
+    answer_first(2)
+    address = view(tmp_path)
+    assert "<progress" not in page(address)
+    with locked(tmp_path):
+        until(lambda: '<progress value="2" max="9"' in page(address))
+        answer_first(5)
+        until(lambda: '<progress value="5" max="9"' in page(address))
+    until(lambda: "<progress" not in page(address))
 
 
 def test_a_run_that_is_deleted_is_shown_as_it_was(view, tmp_path):
