@@ -23,6 +23,7 @@ AnySettings = TypeVar("AnySettings", bound=Settings)
 
 # The memory that tomllib needs for a key grows with the square of the number of its parts.
 _MOST_KEY_PARTS = 32
+_MOST_DOTS = 100_000  # each may make a table, which takes about 1 kB
 _PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?)"""
 _NEXT_PART = rf"(?:[ \t]*+\.[ \t]*+{_PART})"
 _DOTTED_KEY = re.compile(
@@ -62,6 +63,8 @@ def load_config(path: Path) -> Config:
     text = read_text(path)
     if any(found["too_many"] for found in _DOTTED_KEY.finditer(text)):
         raise UsageError(f"{path}: a key is past the limit of {_MOST_KEY_PARTS} parts. Shorten it.")
+    if text.count(".") > _MOST_DOTS:
+        raise UsageError(f"{path}: is past the limit of {_MOST_DOTS:,} dots, so no settings file.")
     try:
         settings = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

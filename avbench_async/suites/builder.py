@@ -17,7 +17,7 @@ from avbench_async.suites.files.pending import WrittenKey
 from avbench_async.suites.files.problems import RowProblems
 from avbench_async.suites.files.reader import FileReader
 from avbench_async.suites.files.registry import Registry
-from avbench_async.suites.files.source import Source
+from avbench_async.suites.files.source import TOO_DEEP, Source
 from avbench_async.text import counted
 
 
@@ -64,6 +64,8 @@ class SuiteBuilder:
             yield
         except UsageError as error:
             self._problems += [f"{name}: {problem}" for problem in error.problems]
+        except RecursionError:
+            self._problems.append(f"{name}: {TOO_DEEP}")
         except OSError as error:
             self._problems += [f"{name}: cannot be read ({error}). Close it elsewhere, or copy it."]
 

@@ -21,8 +21,11 @@ def test_too_many_columns_are_refused(tmp_path, files):
     assert "the limit is 2,000" in problem(tmp_path, files)
 
 
-def test_deep_nesting_is_named(tmp_path):
-    assert "nested too deeply" in problem(tmp_path, {"q.json": "[" * 100_000})
+@pytest.mark.parametrize(
+    "text", ["[" * 100_000, '[{"question": "Q?", "mine": ' + "[" * 800 + "]" * 800 + "}]"], ids=len
+)
+def test_deep_nesting_is_named(tmp_path, text):
+    assert "nested too deeply" in problem(tmp_path, {"q.json": text})
 
 
 @pytest.mark.parametrize("form", ["{} = 1", "[{}]", "x = {{ {} = 1 }}"])

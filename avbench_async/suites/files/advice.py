@@ -1,6 +1,7 @@
 """What to say of a file that cannot be read without a column mapping."""
 
 import json
+from itertools import islice
 from typing import Any
 
 from avbench_async.config import CaseSource
@@ -8,7 +9,6 @@ from avbench_async.suites.files.guess import guess_mapping, leaves
 from avbench_async.suites.files.nested import lists_of_objects
 
 ROWS_IN_PYTHON = "Benchmark data"  # in place of a file's name
-SAMPLE_ROWS = 100  # how many rows a guess is tried on
 _MOST_LISTED = 30
 _GUESSED = ("content", "context", "choices", "reference")
 
@@ -34,11 +34,11 @@ def rows_advice(source: CaseSource, document: dict[str, Any]) -> str | None:
     if nested := _nested_guess(document):
         entry = as_entry(source, **nested[1])
         return f"Say where its questions are: check this guess, and put it in `cases`.\n{entry}"
-    if not (lists := dict(lists_of_objects(document))):
+    if not (lists := dict(islice(lists_of_objects(document), 3))):
         return None
     shapes = [
         f"{path!r} (with {', '.join(map(repr, list(leaves(rows[0]))[:_MOST_LISTED]))})"
-        for path, rows in list(lists.items())[:3]
+        for path, rows in lists.items()
     ]
     return (
         f"Its lists are {'; '.join(shapes)}. In `cases`, give the list of questions as `rows`, "
@@ -59,8 +59,8 @@ def _nested_guess(cells: dict[str, Any]) -> tuple[list[str], dict[str, Any]] | N
     """Return the columns and the mapping of the one list in `cells` that holds questions."""
     guesses = [
         (list(leaves(rows[0])), {"rows": path, **guess})
-        for path, rows in lists_of_objects(cells)
-        if (guess := guess_mapping(rows[:SAMPLE_ROWS]))
+        for path, rows in islice(lists_of_objects(cells), _MOST_LISTED)
+        if (guess := guess_mapping(rows))
     ]
     # A list inside a question, such as its answers, sees that question's keys too.
     paths = [f"{guess['rows']}." for _, guess in guesses]

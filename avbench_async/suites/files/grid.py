@@ -13,6 +13,7 @@ from avbench_async.suites.files.source import MOST_COLUMNS, Row, as_text, quoted
 
 HEADER_WITHIN_ROWS = 100
 _LONGEST_HEADER = 39
+_SPELL_CHECKED = 50  # columns, while looking for the header. The check is slow
 _TOTAL = re.compile(r"(?:grand )?total:?|sum:?", re.IGNORECASE)
 Cells = Sequence[object]
 
@@ -26,8 +27,11 @@ def tidy_cell(text: str) -> str | None:
 
 def header_strength(cells: Cells, mapping: ColumnMapping) -> int:
     """How many fields a row names; 0 unless it can be a header."""
-    words = [cell for cell in cells[:MOST_COLUMNS] if isinstance(cell, str)]
-    fields = {mapping.field_of(word, or_misspelt=len(word) <= _LONGEST_HEADER) for word in words}
+    fields = {
+        mapping.field_of(cell, or_misspelt=at < _SPELL_CHECKED and len(cell) <= _LONGEST_HEADER)
+        for at, cell in enumerate(cells[:MOST_COLUMNS])
+        if isinstance(cell, str)
+    }
     fields.discard(None)
     asks = fields & {"prompt", "messages"}
     return (

@@ -105,8 +105,6 @@ def _document_rows(text: str, mapping: ColumnMapping) -> Iterator[Row]:
         raise
     except json.JSONDecodeError as error:
         raise UsageError(f"line {error.lineno}: {_syntax_problem(error)}") from None
-    except RecursionError:
-        raise UsageError(TOO_DEEP) from None
     except ValueError:
         raise UsageError("holds a number with thousands of digits. Shorten it.") from None
 

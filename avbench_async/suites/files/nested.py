@@ -5,7 +5,7 @@ from typing import Any
 
 from avbench_async.suites.files.columns import plain
 from avbench_async.suites.files.mapping import ColumnMapping, find_keys
-from avbench_async.suites.files.source import Row, not_a_case
+from avbench_async.suites.files.source import MOST_COLUMNS, SAMPLE_ROWS, Row, not_a_case
 
 # What a row takes from its parents by a usual name. A parent's `id` or `input` is not the row's.
 _INHERITED = frozenset({"context", "category", "image", "difficulty"})
@@ -68,13 +68,16 @@ class NestedRows:
 
 
 def lists_of_objects(cells: Cells, depth: int = 6) -> Iterator[tuple[str, list[Cells]]]:
-    """Yield the path of each list of objects in `cells`, with its objects and their parents' keys.
+    """Yield the path of each list of objects in `cells`, with its first objects.
 
-    Only the first object of a list is searched for more lists.
+    They have their parents' keys too. Only the first object of a list is searched for more lists.
     """
-    for key, value in cells.items() if depth else ():
-        beside = {name: each for name, each in cells.items() if not isinstance(each, list | dict)}
-        objects = [each for each in value if isinstance(each, dict)] if type(value) is list else []
+    if not depth or len(cells) > MOST_COLUMNS:
+        return
+    beside = {name: each for name, each in cells.items() if not isinstance(each, list | dict)}
+    for key, value in cells.items():
+        members = value[:SAMPLE_ROWS] if isinstance(value, list) else []
+        objects = [each for each in members if isinstance(each, dict)]
         if objects:
             yield key, [row | (beside | row) for row in objects]
         for inner in objects[:1] or ([value] if isinstance(value, dict) else []):

@@ -8,7 +8,7 @@ from typing import Any
 
 from avbench_async.case import Case
 from avbench_async.errors import UsageError, suggest
-from avbench_async.suites.files.advice import SAMPLE_ROWS, mapping_advice
+from avbench_async.suites.files.advice import mapping_advice
 from avbench_async.suites.files.answer_key import read_key
 from avbench_async.suites.files.fields import read_case
 from avbench_async.suites.files.ignored import IgnoredColumns
@@ -28,7 +28,7 @@ from avbench_async.suites.files.pictures import missing_picture
 from avbench_async.suites.files.problems import RowProblems
 from avbench_async.suites.files.reference import Expectation
 from avbench_async.suites.files.registry import Registry
-from avbench_async.suites.files.source import Source, quoted
+from avbench_async.suites.files.source import SAMPLE_ROWS, Source, quoted
 
 _NO_REFERENCE = (
     "has no reference and no checks, so no answer could be graded. "

@@ -15,6 +15,7 @@ from avbench_async.errors import UsageError
 
 MOST_FILE_BYTES = 2**30
 MOST_COLUMNS = 2000
+SAMPLE_ROWS = 100  # how many rows a guessed mapping is tried on
 TOO_DEEP = "is nested too deeply, by hundreds of levels. A case needs only five."
 # Scripts that put no spaces between words: Chinese, and then Japanese kana, Thai, Lao, Burmese and
 # Khmer. A word has about two characters of the first, or four of the others.

@@ -29,8 +29,9 @@ from avbench_async.suites.files.source import MOST_FILE_BYTES, Row, Source, Spoi
 
 # Real sheets shrink to about a tenth; only past this size does the ratio matter.
 _MOST_RATIO = 100
-_ANY_RATIO_BYTES = 50 * 2**20
+_ANY_RATIO_BYTES = 4 * 2**20
 _MOST_ROWS = 1_048_576
+_MOST_CELLS = 20_000_000  # of one sheet, up to the last filled one of each row
 _FORMULA = object()
 _NEVER_CALCULATED = SpoiltCell(
     "is a formula with no stored value. Open the workbook in Excel or LibreOffice and save it."
@@ -77,7 +78,7 @@ def _read_sheets(path: Path, *, calculated: bool) -> Sheets:
 
 def _read_sheet(sheet: Any, calculated: bool) -> Sheet:
     """Read the filled cells with openpyxl's parser. Its `iter_rows` makes every empty one too."""
-    book, rows = sheet.parent, {}
+    book, rows, count = sheet.parent, {}, 0
     with sheet._get_source() as xml:
         parser = WorkSheetParser(
             xml,
@@ -98,6 +99,10 @@ def _read_sheet(sheet: Any, calculated: bool) -> Sheet:
                 values |= {c["column"]: "" for c in cells if c["data_type"] == "str"}
             if filled := {at: value for at, value in values.items() if value is not None}:
                 refuse_wide(max(filled), place)
+                if (count := count + max(filled)) > _MOST_CELLS:
+                    raise UsageError(
+                        f"{place}: is past the limit of {_MOST_CELLS:,} cells. Split it."
+                    )
                 rows[number] = [filled.get(at) for at in range(1, max(filled) + 1)]
     rows = dict(sorted(rows.items()))
     _fill_merged_cells(rows, parser.merged_cells.mergeCell if parser.merged_cells else ())
