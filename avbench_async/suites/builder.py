@@ -53,7 +53,7 @@ class SuiteBuilder:
         self._needs_checks = needs_checks
         self._registry = Registry(keeps_rows=keeps_rows)
         self._files: list[LoadedFile] = []
-        self._read: list[list[Case]] = []  # the cases of each file that is not drawn
+        self._read: list[Case] = []  # the cases that are not drawn
         self._drawn: list[Suite] = []
         self._problems: list[str] = []
 
@@ -88,7 +88,7 @@ class SuiteBuilder:
             self._files.append(
                 LoadedFile(name, cases, reader.ignored.holdings, notices, reader.keys, is_shuffled)
             )
-            self._read.append(cases)
+            self._read += cases
 
     def add_drawn(self, name: str, draw: Callable[[], Suite]) -> None:
         """Add generated cases. An error of `draw` names its file itself."""

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Container
-from dataclasses import replace
 
 from avbench_async.case import Case
+from avbench_async.suites.files.fields import fill_in
 
 # It is the same for every key, so it hints at none. It has no placeholder for a model to copy.
 ANSWER_LINE = '\n\nEnd with a line that starts with "Answer:" and gives your result.'
@@ -20,6 +20,10 @@ def close_questions(cases: list[Case], keyed: Container[int], answer_line: bool)
     for at, case in enumerate(cases):
         if case.choices:
             if not answer_line:
-                cases[at] = replace(case, omits_answer_line=True)
-        elif answer_line and at in keyed and case.checks and not _ASKS_FOR_ONE.search(case.prompt):
-            cases[at] = replace(case, prompt=case.prompt.rstrip() + ANSWER_LINE)
+                fill_in(case, "omits_answer_line", True)
+        elif answer_line and at in keyed and case.checks and not _asks_for_one(case.prompt):
+            fill_in(case, "prompt", case.prompt.rstrip() + ANSWER_LINE)
+
+
+def _asks_for_one(prompt: str) -> bool:
+    return "answer:" in prompt.lower() and bool(_ASKS_FOR_ONE.search(prompt))

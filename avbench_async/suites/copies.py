@@ -1,36 +1,33 @@
 """Copies of one question. They are one piece of evidence, so they share a group."""
 
 from collections import defaultdict
-from collections.abc import Hashable
-from dataclasses import replace
+from collections.abc import Hashable, Iterable
+from itertools import chain
 
 from avbench_async.case import Case
 from avbench_async.suites.closing import ANSWER_LINE
+from avbench_async.suites.files.fields import fill_in
 
 
-def group_copies(files: list[list[Case]]) -> None:
-    """Set `group` on each case that has a copy in any of `files`.
+def group_copies(cases: Iterable[Case]) -> None:
+    """Set `group` on each of the newly read `cases` that has a copy among them.
 
     Copies may differ in letter case, spacing and the order of their options.
     """
-    first_places: dict[int, tuple[list[Case], int]] = {}
-    suspects: dict[int, list[tuple[list[Case], int]]] = {}
-    for cases in files:
-        for at, case in enumerate(cases):
-            # Only a hash is kept of each prompt, since most have no copy.
-            mark, place = hash(_folded(case.prompt)), (cases, at)
-            if (first := first_places.setdefault(mark, place)) is not place:
-                suspects.setdefault(mark, [first]).append(place)
+    firsts: dict[int, Case] = {}
+    suspects: dict[int, list[Case]] = {}
+    for case in cases:
+        mark = hash(_folded(case.prompt))  # only a hash is kept, since most prompts have no copy
+        if (first := firsts.setdefault(mark, case)) is not case:
+            suspects.setdefault(mark, [first]).append(case)
     alike = defaultdict(list)
-    for places in suspects.values():
-        for cases, at in places:
-            alike[_seen(cases[at])].append((cases, at))
-    for places in alike.values():
-        if len(places) > 1:
-            copies = [cases[at] for cases, at in places]
+    for case in chain(*suspects.values()):
+        alike[_seen(case)].append(case)
+    for copies in alike.values():
+        if len(copies) > 1:
             group = next(filter(None, (c.cluster for c in copies)), f"copies of {copies[0].id}")
-            for cases, at in places:
-                cases[at] = replace(cases[at], group=group)
+            for case in copies:
+                fill_in(case, "group", group)
 
 
 def _seen(case: Case) -> Hashable:

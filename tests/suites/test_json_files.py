@@ -128,3 +128,17 @@ def test_each_bad_line_is_named(tmp_path):
 def test_a_file_of_nothing_but_mistakes_gives_one_message(tmp_path):
     found = problems(tmp_path, {"c.jsonl": "1\n" * 50_000})
     assert len(found) == 1 and "49,999 more rows" in found[0]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"category": "weather", "mode": "qa", "reference": "Lift.", "source": "PHAK"},
+        {"checks": {"numbers": 5, "choice": {"options": ["GO", "NO-GO"], "answer": "go"}}},
+        {"id": " c1 ", "mode": "QA", "category": "", "rubric": None},
+    ],
+)
+def test_a_plain_case_reads_as_it_does_under_another_header(tmp_path, fields):
+    first, row = case(id="c0", prompt="How?", category="Weather"), case(**fields)
+    renamed = {key.upper() if key == "prompt" else key: value for key, value in row.items()}
+    assert load(tmp_path, {"a.json": [first, row]}) == load(tmp_path, {"a.json": [first, renamed]})

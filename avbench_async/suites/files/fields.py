@@ -17,6 +17,8 @@ _VERBATIM = frozenset({"prompt", "context", "reference", "rubric"})
 _NOT_TEXT = frozenset(
     {"checks", "tool_preferred", "choices", "messages", "size", "rotate", "omits_answer_line"}
 )
+_NEEDED_KEYS = frozenset({"id", "prompt", "checks"})
+_PLAIN_KEYS = _NEEDED_KEYS | {"category", "mode", "reference", "rubric", "source"}
 
 
 def read_case(fields: dict[str, Any]) -> tuple[Case | None, list[str]]:
@@ -45,6 +47,28 @@ def read_case(fields: dict[str, Any]) -> tuple[Case | None, list[str]]:
         if case.choices and not has_lettered_check(case):
             problems.append("with `choices`, give the right option as `reference`, not `checks`.")
     return (None if problems else case), problems
+
+
+def plain_case(row: dict[str, Any]) -> Case | None:
+    """Build the case of a JSON row that needs no tidying. It is quicker than `read_case`.
+
+    Returns None for any other row, and for a row with an error.
+    """
+    if not _NEEDED_KEYS <= row.keys() <= _PLAIN_KEYS or row.get("mode") == "image":
+        return None
+    for key, value in row.items():
+        if key != "checks" and not (type(value) is str and value and value.strip() == value):
+            return None
+    problems: list[str] = []
+    case = _validate(row | {"checks": tidy_checks(row["checks"], problems)}, problems)
+    if problems or not case or not case.checks or case.checks.episode or unfair_checks(case.checks):
+        return None
+    return case
+
+
+def fill_in(case: Case, name: str, value: object) -> None:
+    """Set a field of a case that is still being read. `replace` would copy all of its fields."""
+    object.__setattr__(case, name, value)
 
 
 def _text(key: str, value: object, problems: list[str]) -> str | None:

@@ -37,8 +37,10 @@ def _holding(key: str, value: object) -> Holding:
     if ALIAS_WORDS.search(key):
         return "labels"
     if isinstance(value, dict | list):
-        named = value.items() if isinstance(value, dict) else ((key, each) for each in value)
-        holdings = {_holding(f"{key}.{name}", member) for name, member in named}
+        members = value
+        if isinstance(value, dict):
+            members = [each for name, each in value.items() if not ALIAS_WORDS.search(str(name))]
+        holdings = {_holding(key, member) for member in members}
         is_series = isinstance(value, list) or all(len(str(name)) == 1 for name in value)
         if "options" in holdings or (is_series and len(value) > 1):
             return "options"

@@ -13,6 +13,7 @@ from avbench_async.suites.files.mapping import ColumnMapping
 from avbench_async.suites.files.source import TOO_DEEP, Row, Source, not_a_case, quoted, read_text
 
 _SPACE = re.compile(r"\s*")
+_COMMA = re.compile(r",\s*")
 _LINE = re.compile(r"^.*$", re.MULTILINE)
 _TWO_LINES = re.compile(r"\s*+\{.*\}[ \t]*+\n\s*+\{")
 _SHAPE = 'Write a list of cases or {"cases": [...]}; a file with a case a line ends in .jsonl.'
@@ -72,9 +73,13 @@ class _Reader:
         """Step through a list or an object, counting from 1. The caller reads each member."""
         self.take(opening)
         count = 0
-        while self.peek() != closing:
-            if count:
-                self.take(",")
+        while True:
+            if count and (comma := _COMMA.match(self._text, self._at)):
+                self._at = comma.end()
+            elif self.peek() == closing:
+                break
+            elif count:
+                self.take(",")  # raises
             count += 1
             yield count
         self.take(closing)

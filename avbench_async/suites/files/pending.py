@@ -1,6 +1,6 @@
 """Checks that wait for the end of a file, since all its rows show what "1,250" or "2" means."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from string import ascii_uppercase as LETTERS
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from avbench_async.case import Case
 from avbench_async.errors import UsageError
 from avbench_async.quantities.numerals import Notation
 from avbench_async.suites.files.answer_key import Readings, Way, choice_checks, shared_ways, way_of
+from avbench_async.suites.files.fields import fill_in
 from avbench_async.suites.files.problems import RowProblems
 from avbench_async.suites.files.reference import Expectation, with_truth_values
 from avbench_async.suites.files.reference_text import NotCheckable
@@ -76,7 +77,7 @@ def derive_checks(
             problems.add(pending.place, *error.problems)
         else:
             if pending.at is not None:
-                cases[pending.at] = replace(cases[pending.at], checks=checks)
+                fill_in(cases[pending.at], "checks", checks)
     return {
         each.at: WrittenKey(as_text(each.expectation.reference))
         for each in references
@@ -101,5 +102,6 @@ def resolve_keys(keys: list[PendingKey], cases: list[Case]) -> dict[int, Written
             # A judge gets the options' texts, which stay true when the options move.
             texts = "; ".join(case.choices[at] for at in right) if case.choices else None
             checks = choice_checks(LETTERS[: key.option_count], right)
-            cases[key.at] = replace(case, checks=checks, reference=texts or case.reference)
+            fill_in(case, "checks", checks)
+            fill_in(case, "reference", texts or case.reference)
     return written

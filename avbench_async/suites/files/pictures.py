@@ -14,6 +14,7 @@ _NAMED = re.compile(
     r"|<img\s|<image(?: \d+)?>|!\[[^\[\]]*\]\(",
     re.IGNORECASE,
 )
+_HINT = re.compile(r"fig|im[ag]|pic|pho|ill|!\[")  # in each of the above, and quicker to rule out
 _FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|bmp|svg|tiff?)(?:\?\S*)?\Z|\Adata:image/", re.I)
 _FIX = (
     "To leave such questions out, set `skip_missing_images = true` in `cases`; "
@@ -35,7 +36,9 @@ def missing_picture(
         return f"its options are pictures. Join them into one, and give that as `image`. {_FIX}"
     prompt = fields.get("prompt")
     # A passage may describe the figure in words.
-    if not fields.get("context") and isinstance(prompt, str) and (named := _NAMED.search(prompt)):
+    if fields.get("context") or not isinstance(prompt, str) or not _HINT.search(prompt.lower()):
+        return None
+    if named := _NAMED.search(prompt):
         return (
             f"the question says {quoted(named[0])}, and has no picture to send. "
             f"Give the picture's path under `image`. {_FIX}"

@@ -1,7 +1,6 @@
 """The rows of one file become cases, or a list of what is wrong with them."""
 
 import re
-from dataclasses import replace
 from itertools import chain
 from string import digits
 from typing import Any
@@ -10,7 +9,7 @@ from avbench_async.case import Case
 from avbench_async.errors import UsageError, suggest
 from avbench_async.suites.files.advice import mapping_advice
 from avbench_async.suites.files.answer_key import read_key
-from avbench_async.suites.files.fields import read_case
+from avbench_async.suites.files.fields import fill_in, plain_case, read_case
 from avbench_async.suites.files.ignored import IgnoredColumns
 from avbench_async.suites.files.images import image_of
 from avbench_async.suites.files.mapping import ColumnMapping, Columns, find_keys
@@ -63,11 +62,12 @@ class FileReader:
     def read(self) -> list[Case]:
         """The cases. One `UsageError` holds all that is wrong."""
         of_file: list[str] = []
+        is_strict = self._source.is_json and self._mapping.is_empty
         try:
             for place, cells in self._source.rows:
                 if isinstance(cells, str):
                     self._problems.add(place, cells)
-                else:
+                elif not (is_strict and self._add_plain_row(place, cells)):
                     self._add_row(place, cells)
         except UsageError as error:
             of_file += error.problems
@@ -91,6 +91,26 @@ class FileReader:
         if not self._cases:
             raise UsageError("has no cases. Add at least one question.")
         return self._cases
+
+    def _add_plain_row(self, place: str, row: dict[str, Any]) -> bool:
+        """Add a JSON case that is written as it is stored. Say whether `row` was one."""
+        if not (case := plain_case(row)):
+            return False
+        fill_in(case, "category", self._registry.category(case.category))
+        if problems := self._claim_id(case, case.id, place):
+            self._problems.add(f"{place} (id {quoted(case.id)})", *problems)
+        else:
+            self._registry.keep_row(case.id, row)
+            self._cases.append(case)
+        return True
+
+    def _claim_id(self, case: Case | None, written: str, place: str) -> list[str]:
+        file = self._mapping.source.file
+        sheet = _SHEET.match(place)
+        case_id = self._registry.own_id(written, f"{file}/{sheet[1]}" if sheet else file)
+        if case and case_id != written:
+            fill_in(case, "id", case_id)
+        return self._registry.claim(case_id, file, place)
 
     def _add_row(self, place: str, written: dict[str, Any]) -> None:
         if len(self._first_rows) < SAMPLE_ROWS:
@@ -179,19 +199,16 @@ class FileReader:
             fields["image"] = "in the file"
         case, problems = read_case(fields)
         if "id" in fields:
-            file, sheet = self._mapping.source.file, _SHEET.match(place)
-            case_id = registry.own_id(fields["id"], f"{file}/{sheet[1]}" if sheet else file)
-            problems += registry.claim(case_id, file, place)
-            if case and case.id != case_id:
-                case = replace(case, id=case_id)
+            problems += self._claim_id(case, fields["id"], place)
         if "image" in fields:
             try:
                 image = registry.images.add(content or fields["image"], self._source.folder)
             except UsageError as error:
                 return None, [*problems, f"image: {error}"]
-            case = case and replace(case, image=image)
+            if case:
+                fill_in(case, "image", image)
         if case and not case.id:
-            case = replace(case, id=registry.content_id(case))
+            fill_in(case, "id", registry.content_id(case))
         return (None if problems else case), problems
 
     def _index(self, case: Case | None) -> int | None:
@@ -226,7 +243,7 @@ class FileReader:
         if any(each.problems for each in ways):
             return
         found = {field for each in ways for field in each.keys}
-        if not found & {"prompt", "messages"}:
+        if not (self._cases or found & {"prompt", "messages"}):
             raise UsageError(f"no column has a usual name for questions. {self._advice()}")
         if self._mapping.source.choices is None and self.ignored.may_be_options:
             self._look_for_lost_options()

@@ -65,6 +65,8 @@ _IS_YES_OR_NO = re.compile(
 )
 _TRUTH_VALUES = {"T": True, "t": True, "1": True, "F": False, "f": False, "0": False}
 _POINT_NOTATION = Notation((), semicolons=False)
+# Three decimals are left out, since the point may then group thousands.
+_PLAIN_NUMBER = re.compile(r"(-?\d{1,15}(?:\.\d\d?)?)(?: ([A-Za-z/]+))?", re.ASCII)
 _PLUS_MINUS = re.compile(r"\s*(?:±|\+/?-)\s*")
 
 
@@ -98,8 +100,7 @@ class Expectation:
             raise NotCheckable(f"reference: {error}") from None
 
     def _checks(self, margin: CellValue | None, notation: Notation) -> Checks:
-        if isinstance(self.reference, int | float) and not isinstance(self.reference, bool):
-            number = CellValue(float(str(self.reference)))
+        if number := _plain_number(self.reference):
             return self._number(number, margin or self._rounding(as_text(self.reference), number))
         if isinstance(self.reference, list):
             return self._any_of([_typed(one) for one in self.reference], margin, notation)
@@ -233,6 +234,16 @@ def with_truth_values(expectations: list[Expectation]) -> list[Expectation]:
     if are_letters or all(_IS_YES_OR_NO.search(str(each.prompt)) for each in expectations):
         return [replace(e, reference=_TRUTH_VALUES[as_text(e.reference)]) for e in expectations]
     return expectations
+
+
+def _plain_number(cell: object) -> CellValue | None:
+    """Read a number cell, or a text such as "120 kt" that can mean nothing else."""
+    if isinstance(cell, int | float) and not isinstance(cell, bool):
+        return CellValue(float(str(cell)))
+    found = isinstance(cell, str) and _PLAIN_NUMBER.fullmatch(cell)
+    if found and (not found[2] or (find_unit(found[2]) and found[2].upper() != "FL")):
+        return CellValue(float(found[1]), found[2])
+    return None
 
 
 def _notation_of(cell: object, of_file: Notation) -> Notation:
