@@ -7,6 +7,7 @@ from itertools import chain
 from avbench_async.case import Case
 from avbench_async.suites.closing import ANSWER_LINE
 from avbench_async.suites.files.fields import fill_in
+from avbench_async.suites.files.source import folded
 
 
 def group_copies(cases: Iterable[Case]) -> None:
@@ -36,4 +37,4 @@ def _seen(case: Case) -> Hashable:
 
 
 def _folded(text: str) -> str:
-    return "".join(text.removesuffix(ANSWER_LINE).casefold().split()).rstrip("?.:")
+    return folded(text.removesuffix(ANSWER_LINE)).rstrip("?.: ")

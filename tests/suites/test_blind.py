@@ -76,12 +76,12 @@ def test_several_right_options_stay_right_when_shuffled(tmp_path):
 
 
 NAME_THE_OTHERS = [
-    *("All of the above", "None of these", "All the answers are correct", "Neither"),
+    *("All of the above", "None\xa0of\xa0these", "All the answers are correct", "Neither"),
     *("Alle oben genannten", "Keine der Antworten ist richtig", "Toutes les réponses ci-dessus"),
     *("Todas las anteriores", "Nenhuma das alternativas", "Nessuna delle precedenti"),
     *("Все вышеперечисленное", "Wszystkie powyższe", "Yukarıdakilerin hepsi", "جميع ما سبق"),
     *("以上皆是", "以上都不是", "上記のすべて", "위의 모두", "उपरोक्त सभी"),
-    *("Both A and B", "A und C", "A和B", "A + B"),
+    *("Both A and B", "A und C", "Ａ和Ｂ", "A + B"),
 ]
 
 

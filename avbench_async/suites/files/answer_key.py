@@ -13,7 +13,7 @@ from avbench_async.config import CaseSource
 from avbench_async.errors import UsageError
 from avbench_async.suites.files.columns import plain
 from avbench_async.suites.files.options import StoredOptions
-from avbench_async.suites.files.source import as_text, quoted
+from avbench_async.suites.files.source import as_text, folded, quoted
 
 # A number is the index of the first option.
 Way = Literal["letter", "text", "marks", 0, 1]
@@ -149,4 +149,4 @@ def _splits(key: object, options: StoredOptions) -> Iterator[list[str]]:
 
 
 def _folded(text: str) -> str:
-    return " ".join(text.casefold().split()).removesuffix(".")
+    return folded(text).removesuffix(".")

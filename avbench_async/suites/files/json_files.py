@@ -39,6 +39,7 @@ class _Reader:
     def __init__(self) -> None:
         self._decoder = json.JSONDecoder(object_pairs_hook=self._object)
         self._repeated: list[str] = []
+        self._at: int = 0
         self.start("")
 
     def start(self, text: str) -> None:

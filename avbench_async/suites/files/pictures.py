@@ -38,7 +38,7 @@ def missing_picture(
     # A passage may describe the figure in words.
     if fields.get("context") or not isinstance(prompt, str) or not _HINT.search(prompt.lower()):
         return None
-    if named := _NAMED.search(prompt):
+    if named := _NAMED.search(" ".join(prompt.split())):
         return (
             f"the question says {quoted(named[0])}, and has no picture to send. "
             f"Give the picture's path under `image`. {_FIX}"

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
+from unicodedata import normalize
 
 _LEAST_QUESTIONS = 3  # that an option must close, to be taken for one that names the others
 _BY_LETTER = re.compile(
@@ -42,12 +43,12 @@ _ONE_WORD = re.compile(rf"(?:{_ALL_OR_NONE}|全部|모두)\W*", re.IGNORECASE)
 
 def names_letters(texts: Iterable[str]) -> bool:
     """Say whether any option names another by its letter, as "Both A and B" does."""
-    return any(map(_BY_LETTER.search, texts))
+    return any(_BY_LETTER.search(normalize("NFKC", text)) for text in texts)
 
 
 def names_all_others(text: str) -> bool:
     """Say whether an option is like "All of the above" or "None of these"."""
-    return bool(_ALL_OTHERS.search(text))
+    return bool(_ALL_OTHERS.search(normalize("NFKC", text)))
 
 
 def movable_count(texts: Sequence[str], closers: Container[str]) -> int:

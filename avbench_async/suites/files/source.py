@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
+from unicodedata import normalize
 
 from avbench_async.errors import UsageError
 
@@ -99,6 +100,11 @@ def quoted(value: object) -> str:
 def as_text(value: object) -> str:
     """A cell as text. A whole number has no ".0", whichever type carried it."""
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def folded(text: str) -> str:
+    """Return `text` without the differences of letter case, spacing and Unicode form."""
+    return " ".join(normalize("NFKC", text).casefold().split())
 
 
 def word_count(text: str) -> int:
