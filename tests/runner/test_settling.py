@@ -274,9 +274,10 @@ def test_reviews_count_in_the_race_and_outlive_an_interrupted_reuse(project, ser
     wrong = [row["case_id"] for row in rows if row["model"] == "a" and not row["passed"]]
     reviews = "".join(f"a,{case_id},right\n" for case_id in wrong)
     (project.runs()[0] / "reviews.csv").write_text(f"model,case_id,score\n{reviews}")
-    server.weights["c"], server.script = "digest-1", lambda _: Say(fault="silence")
+    answer, server.weights["c"] = server.script, "digest-1"
+    server.script = lambda asked: Say(fault="silence") if asked.model == "c" else answer(asked)
     race(project, server, questions(240)).run("--reuse", "--for", "1.5s", exits=1)
-    server.script = lambda _: "Answer: 1"
+    server.script = lambda asked: "Answer: 1" if asked.model == "c" else answer(asked)
     results = project.run("--reuse")
     a = by_name(results)["a"]
     assert (results["settled"]["models"], a["score"]) == (["a"], 1) and a["cases"] < 240

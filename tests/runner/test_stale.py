@@ -36,6 +36,13 @@ def test_answers_from_another_version_of_the_server_are_asked_again(project, ser
     assert score_of(project.run("--resume", "latest")) == 0 and len(server.asked) == 12
 
 
+def test_answers_from_before_an_upgrade_stay_void_until_they_are_asked_again(project, serve):
+    server = with_one_error(project, serve)
+    upgrade(server)
+    server.script = lambda _: Say(fault="silence")
+    assert project.run("--for", "1.5s", exits=1)["results"] == []
+
+
 def test_an_upgrade_is_seen_by_a_model_that_was_taken_out_and_put_back(project, serve):
     server = with_one_error(project, serve)
     project.write(models=[model("n")]).run(exits=1)
