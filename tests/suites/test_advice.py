@@ -66,6 +66,8 @@ def test_a_guess_reads_the_file_rightly(tmp_path, name, text, context, choices):
         ("b.csv", f"question,A,B,C,answer\n{YAW},Flap,Rudder,Slat,1\n", "first_index"),
         ("b.txt", "#separator:tab\n#html:true\nVx<br>\tbest angle\n", "Include HTML"),
         ("b.txt", f"::Q1:: {YAW} {{=Rudder ~Flap}}\n", "GIFT"),
+        ("b.txt", f"Q: {YAW}\nA: Rudder\n", "Aiken"),
+        ("b.jsonl", lines({"q": YAW, "brief": "It has a fin " * 3, "answer": "Rudder"}), "'brief'"),
         ("b.apkg", "PK", "Anki"),
         ("b.docx", "PK", "table"),
         ("b.txt", f"{YAW}\nA) Flap\nB) Rudder\nANSWER: B\n\nAnd roll?\nA) Flap\n", "line 6"),
@@ -74,6 +76,15 @@ def test_a_guess_reads_the_file_rightly(tmp_path, name, text, context, choices):
 def test_a_file_in_doubt_gets_no_guess(tmp_path, name, text, named):
     message = problem(tmp_path, {name: text})
     assert named in message and not guess_in(message)
+
+
+def test_a_guess_keeps_the_instruction_and_reads_marked_options(tmp_path):
+    text = lines(
+        {"instruction": "Pick one.", "input": YAW, "target_scores": {"Flap": 0, "Rudder": 1}}
+    )
+    guess = guess_in(problem(tmp_path, {"b.jsonl": text}))
+    (case,) = mapped(tmp_path, guess.pop("file"), text, **guess).suite.cases
+    assert (case.prompt, case.choices, case.reference) == (f"Pick one.\n\n{YAW}", OPTIONS, "Rudder")
 
 
 def test_an_aiken_quiz_is_read(tmp_path):

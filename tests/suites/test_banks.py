@@ -183,6 +183,16 @@ def test_parquet_bytes_that_are_no_text_are_refused(tmp_path):
     assert "not UTF-8" in problem(tmp_path, files)
 
 
+def test_a_key_may_be_typed_with_another_minus_sign(tmp_path):
+    row = {"question": "What deviation?", "choices": ["ISA+10", "ISA-10"], "answer": "ISA−10"}
+    assert keys(load(tmp_path, {"b.json": [row]})) == ["B"]
+
+
+def test_questions_may_be_the_values_of_an_object(tmp_path):
+    document = {name: {"question": f"{name}?", "answer": 1} for name in "XY"}
+    assert [case.prompt for case in load(tmp_path, {"b.json": document}).cases] == ["X?", "Y?"]
+
+
 def test_true_names_the_option_yes(tmp_path):
     row = {"question": "Is it legal?", "choices": ["No", "Yes"], "answer": True}
     assert keys(load(tmp_path, {"b.json": [row]})) == ["B"]
@@ -195,6 +205,7 @@ def test_true_names_the_option_yes(tmp_path):
         {"question": "What is shown in the picture?"},
         {"question": "Which sign is it? ![](sign.png)"},
         {"question": "Which sign is it?", "plate": "signs/4.JPG"},
+        {"question": "Which sign is it?", "figureRef": 4},
     ],
 )
 def test_a_question_whose_picture_would_not_be_sent_is_refused_or_left_out(tmp_path, row):

@@ -104,6 +104,7 @@ def test_each_item_of_an_enumeration_is_a_term(tmp_path):
 
 def test_a_list_gives_alternatives(tmp_path):
     assert checks_of(tmp_path, ["AoA", "alpha"]) == Checks(terms=(("AoA", "alpha"),))
+    assert checks_of(tmp_path, "['AoA', 'alpha']") == Checks(terms=(("AoA", "alpha"),))
     assert checks_of(tmp_path, "AoA or alpha") == Checks(terms=(("AoA", "alpha"),))
     assert checks_of(tmp_path, "at or above") == Checks(terms=("at or above",))
 

@@ -11,6 +11,7 @@ from typing import Literal
 from avbench_async.case import Checks, ChoiceCheck, FieldCheck
 from avbench_async.config import CaseSource
 from avbench_async.errors import UsageError
+from avbench_async.quantities.numerals import plain_typing
 from avbench_async.suites.files.columns import plain
 from avbench_async.suites.files.options import StoredOptions
 from avbench_async.suites.files.source import as_text, folded, quoted
@@ -149,4 +150,4 @@ def _splits(key: object, options: StoredOptions) -> Iterator[list[str]]:
 
 
 def _folded(text: str) -> str:
-    return folded(text).removesuffix(".")
+    return folded(plain_typing(text)).removesuffix(".")

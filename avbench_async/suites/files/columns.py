@@ -52,7 +52,7 @@ _LOOSE = {
 # Beside options, and only there, these name the right one.
 _KEYS = (
     *("correctoption", "correctchoice", "correctletter", "correctindex", "correctanswerindex"),
-    *("correctanswers", "answerindex", "answeridx", "correct", "key", "gold", "label"),
+    *("correctanswers", "answerindex", "answeridx", "correct", "key", "gold", "label", "cop"),
 )
 # Fields that only a JSON case with `checks` has. In a table these are the user's own columns.
 _JSON_ONLY = {field.name for field in fields(Case)} - {*_SPELLINGS, *_EXACT_SPELLINGS, "episode"}

@@ -19,7 +19,13 @@ from avbench_async.suites.files.grid import (
     tidy_cell,
 )
 from avbench_async.suites.files.mapping import ColumnMapping
-from avbench_async.suites.files.quizzes import aiken_rows, is_aiken, refuse_gift, without_anki_lines
+from avbench_async.suites.files.quizzes import (
+    NOT_A_TABLE,
+    aiken_rows,
+    is_aiken,
+    refuse_gift,
+    without_anki_lines,
+)
 from avbench_async.suites.files.source import (
     MOST_FILE_BYTES,
     Source,
@@ -47,12 +53,15 @@ def read_delimited(path: Path, mapping: ColumnMapping) -> Source:
     for number, cells in enumerate(top, 1):
         refuse_wide(len(cells), f"row {number}")
     found = find_header(top, mapping)
-    # A line of a quiz may be a lone "Question", which looks like a header of one column.
-    if is_plain_text and not (found and len(found[1]) > 1):
-        if is_aiken(text):
-            return Source(path.parent, aiken_rows(text))
-        refuse_gift(text)
+    # A line of a quiz may look like a header. A table that holds such lines has them in quotes.
+    if is_plain_text and not (found and len(found[1]) > 1 and '"' in text) and is_aiken(text):
+        return Source(path.parent, aiken_rows(text))
     if not found:
+        widths = [len(cells) for cells in top if any(cells)]
+        if is_plain_text and widths:
+            refuse_gift(text)
+            if 2 * widths.count(1) > len(widths):
+                raise UsageError(NOT_A_TABLE)
         raise no_header(top, mapping)
     above, header = found
     body = _body(text, separator, top, above, header, mapping)

@@ -64,7 +64,7 @@ def no_header(top: Sequence[Cells], mapping: ColumnMapping) -> UsageError:
             mapping.source, [dict(zip_longest(names, cells[: len(names)])) for cells in body]
         )
         wanted = " or ".join(map(repr, mapping.names.get("prompt", ["content", "question"])))
-        return UsageError(f"has no column called {wanted}. {advice}")
+        return UsageError(f"has no column called {wanted}. {NO_HEADER_HINT} {advice}")
     said = (
         f"has no header that names the questions; it starts with {quoted(names)}. {NO_HEADER_HINT}"
     )

@@ -9,7 +9,7 @@ from avbench_async.errors import UsageError
 from avbench_async.suites.files.answer_key import read_key
 from avbench_async.suites.files.columns import ALIAS_WORDS, OPTION_WORDS, match_columns
 from avbench_async.suites.files.options import OptionColumns, marks_right_options, read_options
-from avbench_async.suites.files.source import as_text
+from avbench_async.suites.files.source import as_text, word_count
 
 _QUESTION_WORDS = re.compile(r"question|stem|prompt|query|instruction|^(?:q|front|term)$", re.I)
 # Best first. A "solution" may be a worked one, and a "label" may be a topic.
@@ -23,14 +23,19 @@ _KEY_WORDS = [
 ]
 _NOT_THE_KEY = re.compile(r"explan|reason|rationale|type|start|source|wrong|incorrect|id$", re.I)
 _PASSAGE_WORDS = re.compile(r"article|story|paragraph|passage|scenario|document|extract", re.I)
+_REMARK_WORDS = re.compile(
+    r"exp|reason|rationale|solution|source|note|comment|title|descr|ref", re.I
+)
+_LEAST_PASSAGE_WORDS = 8
 _DISTRACTOR_WORDS = re.compile(r"distractor|incorrect|wrong", re.IGNORECASE)
 _ONE_LETTER = re.compile(r"\(?[A-Za-z]\)?")
 _ANY_SOURCE = CaseSource(file="any")
 
 Columns = dict[str, list[Any]]  # the cells of the rows, by column
+Guess = dict[str, list[str]]  # the columns of each field
 
 
-def guess_mapping(rows: list[dict[str, Any]]) -> dict[str, list[str]] | None:
+def guess_mapping(rows: list[dict[str, Any]]) -> Guess | None:
     """Guess the columns of each field from a file's first rows. None if any is in doubt."""
     flat = list(map(leaves, rows))
     columns = {key: [row.get(key) for row in flat] for key in flat[0]}
@@ -42,24 +47,43 @@ def guess_mapping(rows: list[dict[str, Any]]) -> dict[str, list[str]] | None:
     free = {key: cells for key, cells in columns.items() if key not in taken}
     if not (content := usual["prompt"][0] if "prompt" in usual else _question_column(free)):
         return None
-    free.pop(content, None)
+    parts = [key for key in _texts(free) if key == content or key.lower() == "instruction"]
+    guess = {"content": parts or [content], **guess}
     if "context" not in guess and (passage := _only(filter(_PASSAGE_WORDS.search, _texts(free)))):
         guess["context"] = [passage]
-        del free[passage]
-    if marked := _only(key for key, cells in free.items() if marks_right_options(cells[0])):
-        return {"content": [content], **guess, "choices": [marked], "reference": []}
+    if not (answer := _answer_columns(columns, _without(free, guess), guess, content)):
+        return None
+    guess |= answer
+    # A column of sentences that is left over may be a passage that the questions need.
+    left = _without(free, guess)
+    return None if any(_may_be_needed(key, left[key]) for key in _texts(left)) else guess
+
+
+def _answer_columns(columns: Columns, free: Columns, guess: Guess, content: str) -> Guess | None:
+    """Guess the columns of the key and of any options."""
+    if marked := _only(key for key, cells in free.items() if all(map(marks_right_options, cells))):
+        return {"choices": [marked], "reference": []}
     if not (reference := guess["reference"][0] if "reference" in guess else _key_column(free)):
         return None
     free.pop(reference, None)
-    guess = {"content": [content], **guess, "reference": [reference]}
     if options := guess.get("choices") or _option_columns(columns, free, content, reference):
-        return guess | {"choices": options}
+        return {"choices": options, "reference": [reference]}
     keys = [as_text(cell).strip() for cell in columns[reference]]
     may_be_keys = all(_ONE_LETTER.fullmatch(key) or len(key) == 1 for key in keys)
     if may_be_keys and (len(free) > 1 or any(_holds_options(c[0]) for c in free.values())):
         return None
     aliases = [key for key in free if ALIAS_WORDS.search(key) and _has_each(free[key], keys)]
-    return guess | {"reference": aliases[:1] or [reference]}
+    return {"reference": aliases[:1] or [reference]}
+
+
+def _without(columns: Columns, guess: Guess) -> Columns:
+    taken = {key for keys in guess.values() for key in keys}
+    return {key: cells for key, cells in columns.items() if key not in taken}
+
+
+def _may_be_needed(key: str, cells: list[Any]) -> bool:
+    is_long = _most(cells, lambda cell: word_count(str(cell)) >= _LEAST_PASSAGE_WORDS)
+    return is_long and not _REMARK_WORDS.search(key)
 
 
 def guess_header(rows: Sequence[Sequence[object]]) -> list[str] | None:
@@ -80,7 +104,7 @@ def leaves(row: dict[str, Any]) -> dict[str, Any]:
     for key, value in row.items():
         if key.lower() == "answers" and _is_answer_spans(value):
             found[f"{key}.text"] = [each["text"] for each in value]
-        elif isinstance(value, dict) and not _holds_options(value):
+        elif isinstance(value, dict) and not _holds_options(value) and key != "target_scores":
             found |= leaves({f"{key}.{name}": each for name, each in value.items()})
         else:
             found[key] = value

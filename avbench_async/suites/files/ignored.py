@@ -34,7 +34,7 @@ class IgnoredColumns:
 
 
 def _holding(key: str, value: object) -> Holding:
-    if ALIAS_WORDS.search(key):
+    if ALIAS_WORDS.search(key) or key.endswith("answer_start"):
         return "labels"
     if isinstance(value, dict | list):
         members = value

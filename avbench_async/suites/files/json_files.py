@@ -132,9 +132,17 @@ def _rows_under_cases(reader: _Reader, mapping: ColumnMapping) -> Iterator[Row]:
         else:
             has_cases = True
             yield from _listed_rows(reader)
-    if not has_cases:
+    if has_cases:
+        return
+    if others and all(isinstance(one, dict) and _asks(one, mapping) for one in others.values()):
+        yield from ((f"case {quoted(key)}", one) for key, one in others.items())
+    else:
         advice = rows_advice(mapping.source, others) or _SHAPE
         raise UsageError(f'has no key "cases", only {quoted(list(others))}. {advice}')
+
+
+def _asks(row: dict[str, Any], mapping: ColumnMapping) -> bool:
+    return any(mapping.field_of(key) == "prompt" for key in row)
 
 
 def _line_rows(text: str) -> Iterator[Row]:

@@ -61,7 +61,9 @@ def read_options(cell: object) -> StoredOptions | None:
 
 
 def marks_right_options(cell: object) -> bool:
-    """Whether `cell` is a list of objects such as `{"text": "Vx", "correct": true}`."""
+    """Say whether `cell` is like `[{"text": "Vx", "correct": true}]` or `{"Vx": 1, "Vy": 0}`."""
+    if isinstance(cell, dict):
+        return len(cell) > 1 and _are_marks(cell) and 1 in cell.values()
     return isinstance(cell, list) and any(
         isinstance(each, dict) and _member(each, _MARK_KEYS) is True for each in cell
     )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from avbench_async.suites.files.columns import plain
 from avbench_async.suites.files.source import quoted
 
 _PICTURE = r"(?:figure|fig\.?|image|picture|photo(?:graph)?|illustration)"
@@ -16,6 +17,10 @@ _NAMED = re.compile(
 )
 _HINT = re.compile(r"fig|im[ag]|pic|pho|ill|!\[")  # in each of the above, and quicker to rule out
 _FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|bmp|svg|tiff?)(?:\?\S*)?\Z|\Adata:image/", re.I)
+_HEADER = re.compile(
+    r"(?:has)?(?:fig|figure|img|image|picture|photo|diagram)s?(?:ref|id|no|number|url|name)?"
+)
+_NO_PICTURE = frozenset({"", "none", "null", "nan", "no", "false", "0", "-", "n/a", "[]"})
 _FIX = (
     "To leave such questions out, set `skip_missing_images = true` in `cases`; "
     "to ask them as they are, map `image = []`."
@@ -31,6 +36,11 @@ def missing_picture(
             return (
                 f"the column {quoted(key)} holds a picture, which would not be sent. "
                 f"Map that column as `image` in `cases`. {_FIX}"
+            )
+        if _HEADER.fullmatch(plain(key)) and str(cells[key]).lower() not in _NO_PICTURE:
+            return (
+                f"the column {quoted(key)} names a picture, and there is none to send. "
+                f"Give the picture's path under `image`. {_FIX}"
             )
     if (options := fields.get("choices")) and all(map(_holds_picture, options)):
         return f"its options are pictures. Join them into one, and give that as `image`. {_FIX}"

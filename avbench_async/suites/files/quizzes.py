@@ -7,16 +7,19 @@ from string import ascii_uppercase as LETTERS
 from avbench_async.errors import UsageError
 from avbench_async.suites.files.source import Row
 
-_ANSWER = re.compile(r"^[ \t]*answer[ \t]*:[ \t]*(\S.*)$", re.IGNORECASE | re.MULTILINE)
+_ANSWER = re.compile(
+    r"^[ \t]*(?:correct )?answer[ \t]*:[ \t]*(\S.*)$", re.IGNORECASE | re.MULTILINE
+)
 _OPTION = re.compile(r"\(?([A-Za-z])[.)]\s+(\S.*)")
 _AIKEN = re.compile(
-    r"^[ \t]*\(?[B-Z][.)][ \t].*\n\s*answer[ \t]*:[ \t]*[A-Z]\b", re.IGNORECASE | re.MULTILINE
+    r"^[ \t]*\(?[B-Z][.)][ \t].*\n\s*(?:correct )?answer[ \t]*:[ \t]*[A-Z]\b",
+    re.IGNORECASE | re.MULTILINE,
 )
-_NUMBER = re.compile(r"\A\d+[.)] +")
+_NUMBER = re.compile(r"\A(?:Question |Q)?\d+[.):] +")
 _ANKI_LINES = re.compile(r"(?:#(?:separator|html|tags|columns|deck|notetype|\w+ column):.*\n)+")
 _GIFT = re.compile(r"^::.+::|\{\s*(?:[=~#][^{}]*|T|F|TRUE|FALSE)\}", re.MULTILINE)
 _AS_TABLE = "Put its questions in a table with the columns `question` and `answer`."
-_FROM_MOODLE = f"Export it from Moodle in the Aiken format, as a .txt file. Or: {_AS_TABLE}"
+_FROM_MOODLE = "Export it from Moodle in the Aiken format, as a .txt file."
 _FROM_ANKI = "In Anki, export 'Notes in Plain Text' with 'Include HTML' off."
 # What to do with a kind of file that is not read, by its suffix.
 OTHER_FORMATS = {
@@ -29,8 +32,13 @@ OTHER_FORMATS = {
     ".arrow": "Save it as Parquet, with `Dataset.to_parquet`.",
 }
 NO_HEADER_HINT = (
-    "Flashcards from Anki or Quizlet have none. Add a first row that names the columns "
-    "`question` and `answer`, or list a name for each column as `header` in `cases`."
+    "If it has no header, as flashcards from Anki or Quizlet have none, name its columns in a "
+    "first row or as `header` in `cases`: `question`, `answer`, and `A`, `B` and so on for options."
+)
+NOT_A_TABLE = (
+    "is not a table. A quiz in plain text is read in the Aiken format: each question, then a line "
+    "for each option from `A)` on, then a line such as `ANSWER: B`. "
+    "Or put its questions in a table with the columns `question` and `answer`."
 )
 
 

@@ -1,6 +1,7 @@
 """The checks that a short `reference` stands for: a number with its unit, a choice or a term."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import isfinite
 from string import ascii_uppercase as LETTERS
@@ -22,7 +23,14 @@ from avbench_async.suites.files.reference_text import (
     without_assertion,
 )
 from avbench_async.suites.files.rounding import implied_tolerance
-from avbench_async.suites.files.source import ShownNumber, SpoiltCell, as_text, quoted, word_count
+from avbench_async.suites.files.source import (
+    ShownNumber,
+    SpoiltCell,
+    as_text,
+    parse_cell,
+    quoted,
+    word_count,
+)
 
 MOST_TERM_WORDS = 6
 _MOST_TERM_CHARACTERS = 80
@@ -67,6 +75,7 @@ _TRUTH_VALUES = {"T": True, "t": True, "1": True, "F": False, "f": False, "0": F
 _POINT_NOTATION = Notation((), semicolons=False)
 # Three decimals are left out, since the point may then group thousands.
 _PLAIN_NUMBER = re.compile(r"(-?\d{1,15}(?:\.\d\d?)?)(?: ([A-Za-z/]+))?", re.ASCII)
+_SAVED_LIST = re.compile(r"""\[\s*["'].*["']\s*\]""", re.DOTALL)  # as a table holds a list of texts
 _PLUS_MINUS = re.compile(r"\s*(?:±|\+/?-)\s*")
 
 
@@ -81,6 +90,9 @@ class Expectation:
 
     @classmethod
     def of(cls, reference: object, tolerance: object, unit: object, prompt: str) -> "Expectation":
+        if isinstance(reference, str) and _SAVED_LIST.fullmatch(reference):
+            with suppress(UsageError):
+                reference = parse_cell(reference)
         if isinstance(reference, list):
             distinct = list({repr(each): each for each in reference}.values())
             reference = distinct[0] if len(distinct) == 1 else distinct
