@@ -81,6 +81,8 @@ def _node(element: "Element") -> Node:
         if name in _ATTRIBUTES or (name == "width" and _SPACE.fullmatch(value))
     }:
         node.append(attributes)
+    if element.tag == "mo" and element.text == ",":
+        node.append({"rspace": "0"})  # 1,000 must not look like two numbers
     if element.text:
         node.append(_BOLD_LETTER.sub(lambda c: normalize("NFKC", c[0]), unescape(element.text)))
     return node + [_node(child) for child in element]

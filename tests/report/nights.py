@@ -62,7 +62,9 @@ def varied_run(folder, count=60):
     def judge(case, answer):
         return {"score": float(case.id[-1] != "3"), "reason": "Seems fair."}
 
-    replies = {"a": model(0.7), "b": model(0.5), "c": model(0.2)}
+    weak = model(0.2)
+    replies = {"a": model(0.7), "b": model(0.5)}
+    replies["c"] = lambda case, repeat: ERROR if case.id == "c9" else weak(case, repeat)
     make_run(folder, cases, replies, [FINAL, CHECKLIST, JUDGE], judge, repeats=2)
     write_images(folder, {CHART: PNG})
     return folder

@@ -31,7 +31,7 @@ def watch(view, tab):
 def test_the_file_and_the_viewer_list_the_same_cases(visit, view, tmp_path):
     page, address = visit(varied_run(tmp_path)), view(tmp_path)
     others = {}, {"model": "b"}, {"model": "a", "rival": "c"}
-    chosen = [{"outcome": outcome, **more} for outcome in OUTCOMES for more in others]
+    chosen = [{"outcome": outcome, **more} for outcome in ("", *OUTCOMES) for more in others]
     chosen += [{"search": text} for text in ("C1", "ÜBUNG", "fair", "sum 4", "no byte", "sign")]
     chosen += [{"topic": "Fuel", "family": "f2"}, {"mistake": "wrong sign"}, {"model": "nobody"}]
     pages = page.evaluate("all => all.map(filters => source.list(filters))", chosen)

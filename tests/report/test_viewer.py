@@ -58,6 +58,10 @@ def test_each_count_of_the_summary_leads_to_that_many_results(view, tmp_path):
         found = ask(address, "cases", model=model.name, mistake=mistake.name)
         assert found["results"] == mistake.count > 0
         assert ask(address, "cases", model=model.name, topic="Fuel")["results"] == 40
+    for pair in summary.comparisons:
+        both = {"model": pair.a, "rival": pair.b}
+        found = [ask(address, "cases", **both, outcome=each)["cases"] for each in ("", "won")]
+        assert found == [pair.cases, pair.wins]
     assert ask(address, "cases", outcome="missed")["cases"] == summary.missed_by_all > 0
     assert every_id(address) == [f"c{n}" for n in range(60)]
     assert fetch(f"{address}image?name={CHART}")[2] == PNG

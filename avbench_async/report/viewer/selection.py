@@ -54,6 +54,9 @@ class ResultTable:
             priority = self._worth_of_review(deciding_models(summary))
         elif outcome:
             priority *= self._with_outcome(outcome, filters.get("rival"))
+        elif rival := filters.get("rival"):
+            is_scored = ~np.isnan(self.score)
+            priority *= self._beside(is_scored, is_scored, rival)
         if model := filters.get("model"):
             priority *= self._of_model(model)
         if mistake := filters.get("mistake"):
@@ -91,12 +94,13 @@ class ResultTable:
             return self._is_above(means, means, rival)
         if outcome in ("beat", "beaten"):
             own, other = ("passed", "failed") if outcome == "beat" else ("failed", "passed")
-            return self._is_above(
-                np.where(self._sums(self._has(own)), 1, np.nan),
-                np.where(self._sums(self._has(other)), 0, np.nan),
-                rival,
-            )
+            return self._beside(self._has(own), self._has(other), rival)
         return self._has(outcome)
+
+    def _beside(self, own: Mask, others: Mask, rival: str | None) -> Mask:
+        """Find the cases in which a model has one of `own`, and its rival has one of `others`."""
+        has_own, has_other = self._sums(own), self._sums(others)
+        return self._is_above(np.where(has_own, 1, np.nan), np.where(has_other, 0, np.nan), rival)
 
     def _is_above(self, own: NDArray[Any], others: NDArray[Any], rival: str | None) -> Mask:
         """Find the results whose model's value is above the rival's, or else any other model's."""

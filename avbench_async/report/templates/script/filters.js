@@ -12,6 +12,8 @@ function meanScore(entry, model) {
 const againstRival = (test) => (result, entry, rival) => (rival ? [rival] : run.models).some(
   (other) => other !== result.model && test(entry, result.model, other));
 const isAhead = (entry, one, other) => meanScore(entry, one) - meanScore(entry, other) > TIE;
+const bothScored = againstRival(
+  (entry, ...pair) => pair.every((model) => Number.isFinite(meanScore(entry, model))));
 
 /** 2 for an answer that was read from prose, and 1 more if the verdict turns on it. */
 function worthOfReview(result, entry) {
@@ -47,7 +49,7 @@ function fittingResults(entry, { model, rival, outcome, mistake, search = "" }) 
   const phrase = search.trim().toLowerCase();
   const hasOutcome = JOINT_OUTCOMES.get(outcome) ?? ((result) => has(result, outcome));
   return entry.results.filter((result) => (!model || result.model === model)
-    && (!outcome || hasOutcome(result, entry, rival))
+    && (outcome ? hasOutcome(result, entry, rival) : !rival || bothScored(result, entry, rival))
     && (!mistake || result.checks.some((check) => check.mistake === mistake))
     && (!phrase || searchable(entry, result).some((text) => text.includes(phrase))));
 }
