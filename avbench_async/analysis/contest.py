@@ -1,6 +1,6 @@
 """What the claims about each pair of models come to: which may be the best, and what is open."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import combinations, permutations
 from typing import Literal
 
@@ -9,7 +9,7 @@ from avbench_async.analysis.claims import Mean
 Ending = Literal["best", "level", "open"]
 Pair = tuple[str, str]
 # A pair with nothing in common is given up after this many cases that only one of them takes.
-_MOST_LEFT_OUT = 100
+MOST_LEFT_OUT = 100
 
 
 class Contest:
@@ -69,15 +69,22 @@ class Contest:
         return [
             (a, b)
             for a, b in combinations(self.names, 2)
-            if (is_needed(a, b) or is_needed(b, a))
-            and not (self.beats(a, b) or self.beats(b, a) or self.is_level(a, b))
+            if (is_needed(a, b) or is_needed(b, a)) and self.is_open(a, b)
         ]
+
+    def is_open(self, a: str, b: str) -> bool:
+        return not (self.beats(a, b) or self.beats(b, a) or self.is_level(a, b))
+
+    def to_ask(self, pairs: Iterable[Pair], present: Collection[str]) -> set[str]:
+        """Return the models of those `pairs` that more cases can decide."""
+        askable = (p for p in pairs if all(n in present for n in p) and not self.is_blocked(*p))
+        return {name for pair in askable for name in pair}
 
     def is_blocked(self, a: str, b: str) -> bool:
         """Whether missing or skipped results keep an open pair open, however many cases follow."""
         lead, margin = self.leads[a, b], self.margin
         if not lead.cases:
-            return lead.left_out >= _MOST_LEFT_OUT
+            return lead.left_out >= MOST_LEFT_OUT
         if lead.worst == lead.best:
             return False
         # With nothing missing, an interval that is narrower than the margin decides the pair.

@@ -2,12 +2,12 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from avbench_async.analysis.chance import ChanceTally
 from avbench_async.analysis.scores import Layout
 from avbench_async.case import Case
-from avbench_async.store.plan import Plan
+from avbench_async.store.plan import Plan, Scope
 
 # The fields of a case by which scores and incidents are broken down.
 FACETS = ("category", "mode", "difficulty", "family", "wording")
@@ -34,6 +34,10 @@ class CaseIndex:
 
         self.layout = Layout.of((note(*each) for each in enumerate(cases)), plan.mix)
         self.chance_score = chance.score(self.layout.variant_weight)
+
+    def places(self, scope: Scope) -> Sequence[int] | None:
+        """Return the places of the cases in `scope`, or None for all."""
+        return self.groups[scope[0]].get(scope[1], ()) if scope else None
 
 
 def _places() -> "defaultdict[str, array[int]]":

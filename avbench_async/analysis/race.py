@@ -3,22 +3,22 @@
 A settling run feeds a race as its rounds finish, and its report plays the same rounds again.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from itertools import combinations
 
 import numpy as np
 
-from avbench_async.analysis.claims import ALPHA
-from avbench_async.analysis.contest import Contest
+from avbench_async.analysis.claims import ALPHA, Mean
+from avbench_async.analysis.contest import Contest, Pair
+from avbench_async.analysis.evidence import Shares
 from avbench_async.analysis.intervals import Interval
-from avbench_async.analysis.scores import CaseScores, Layout, Mark
+from avbench_async.analysis.scores import CaseScores, Layout
 from avbench_async.analysis.sequence import ConfidenceSequences, Floats
-from avbench_async.case import Case
 from avbench_async.store.plan import Plan
 
 
 class Race:
-    """The models of a settling plan. The chance that any claim about a pair is false is `ALPHA`."""
+    """The models of a settling plan. The claims about their pairs have a share of the 5%."""
 
     def __init__(self, plan: Plan) -> None:
         assert plan.settle
@@ -36,18 +36,18 @@ class Race:
         self._has_started = bool(first_round)
         groups, pairs = len(families) + 1, len(self._a)
         rest = self._settings.margin, self._plan.mix
-        self._leads = ConfidenceSequences(pairs, groups, ALPHA / max(pairs, 1) / 2, *rest)
+        shares, rivals = Shares.of(self._plan), len(self.names) - 1
+        self._leads = ConfidenceSequences(
+            pairs, groups, shares.pairs / pairs / 2 if pairs else ALPHA, *rest
+        )
+        # A model is wrongly found enough only by its lead over the true best, or over the baseline.
+        # So that share is divided over the other models, and not over the pairs.
+        self._near = (
+            ConfidenceSequences(pairs, groups, shares.enough / rivals, *rest)
+            if shares.enough
+            else None
+        )
         self._own = ConfidenceSequences(len(self.names), groups, ALPHA / 2, *rest)
-
-    def add_marks(self, cases: Sequence[Case], marks: Mapping[str, Sequence[list[Mark]]]) -> None:
-        """Add a finished round. Each model that was asked has each case's marks, by repeat."""
-        layout = Layout.of(cases)
-        scores = {name: CaseScores(layout) for name in self.names}
-        for name, rows in marks.items():
-            for place, repeats in enumerate(rows):
-                for mark in repeats:
-                    scores[name].add(place, mark)
-        self.add_round(layout, *bounds(list(scores.values()), len(cases)), marks)
 
     def add_round(
         self, cases: Layout, worst: Floats, best: Floats, present: Collection[str]
@@ -59,26 +59,30 @@ class Race:
         is_fixed = np.array([family not in cases.generated for family in cases.families])
         rows, a, b = np.array([name in present for name in self.names]), self._a, self._b
         both = rows[a] & rows[b]
-        self._leads.add(worst[a] - best[b], best[a] - worst[b], groups, is_fixed, both)
+        for leads in filter(None, (self._leads, self._near)):
+            leads.add(worst[a] - best[b], best[a] - worst[b], groups, is_fixed, both)
         self._own.add(2 * worst - 1, 2 * best - 1, groups, is_fixed, rows)
         self._left_out += both * (np.isnan(worst[a]) != np.isnan(worst[b])).sum(axis=1)
         self._present = [name for name in self.names if name in present]
 
     def contest(self, names: Sequence[str] | None = None) -> Contest:
         """Gather the claims about each pair so far, among `names` or else among all models."""
-        means = self._leads.means(self._left_out.tolist())
-        leads = dict(zip(combinations(self.names, 2), means, strict=True))
-        return Contest(self.names if names is None else names, leads, self._settings.margin)
+        names = self.names if names is None else names
+        return Contest(names, self._by_pair(self._leads), self._settings.margin)
+
+    def near(self) -> dict[Pair, Mean]:
+        """Give the leads, either way round, by which a model may be shown to be enough."""
+        leads = self._by_pair(self._near) if self._near else {}
+        return leads | {(b, a): -lead for (a, b), lead in leads.items()}
+
+    def _by_pair(self, leads: ConfidenceSequences) -> dict[Pair, Mean]:
+        means = leads.means(self._left_out.tolist())
+        return dict(zip(combinations(self.names, 2), means, strict=True))
 
     def running(self) -> list[str]:
         """List the models to ask in the next round. A model that has left does not come back."""
-        contest, present = self.contest(), set(self._present)
-        wanted = {
-            name
-            for pair in contest.open_pairs(self._settings.goal)
-            if present.issuperset(pair) and not contest.is_blocked(*pair)
-            for name in pair
-        }
+        contest = self.contest()
+        wanted = contest.to_ask(contest.open_pairs(self._settings.goal), self._present)
         return [name for name in self.names if name in wanted]
 
     def intervals(self) -> dict[str, Interval]:

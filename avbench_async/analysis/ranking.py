@@ -85,10 +85,15 @@ class Ranking:
 
 
 def plain_contest(
-    scores: Mapping[str, CaseScores], margin: float, leads: Mapping[Pair, Leads] | None = None
+    scores: Mapping[str, CaseScores],
+    margin: float,
+    leads: Mapping[Pair, Leads] | None = None,
+    alpha: float = ALPHA,
 ) -> Contest:
     """Decide the claims about each pair, on cases that were fixed beforehand."""
-    means = share_alpha({pair: each.sample() for pair, each in (leads or _leads(scores)).items()})
+    means = share_alpha(
+        {pair: each.sample() for pair, each in (leads or _leads(scores)).items()}, alpha
+    )
     return Contest([name for name, each in scores.items() if not each.skips_all], means, margin)
 
 
@@ -96,10 +101,10 @@ def _leads(scores: Mapping[str, CaseScores]) -> dict[Pair, Leads]:
     return {(a, b): scores[a].leads(scores[b]) for a, b in combinations(scores, 2)}
 
 
-def rank(scores: Mapping[str, CaseScores], margin: float) -> Ranking:
-    """Rank models on cases that were fixed beforehand."""
+def rank(scores: Mapping[str, CaseScores], margin: float, alpha: float = ALPHA) -> Ranking:
+    """Rank models on cases that were fixed beforehand. The claims about pairs share `alpha`."""
     leads = _leads(scores)
-    contest = plain_contest(scores, margin, leads)
+    contest = plain_contest(scores, margin, leads, alpha)
     comparisons = compare_pairs(leads, contest.leads, margin)
     return Ranking(contest, _standings(scores, leads, contest), comparisons)
 

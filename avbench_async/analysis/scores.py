@@ -1,6 +1,7 @@
 """One model's scores by case, and their grouping into clusters of evidence."""
 
 from array import array
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from copy import copy
@@ -12,6 +13,7 @@ from typing import Any, Literal
 from avbench_async.analysis.claims import Sample
 from avbench_async.analysis.intervals import Clusters, Estimate, mean, score_interval
 from avbench_async.case import Case
+from avbench_async.record import Record
 from avbench_async.results.result import Result, is_committed
 
 Measure = Literal["score", "pass_rate", "unsafe"]
@@ -127,6 +129,17 @@ class CaseScores:
     def mean(self, place: int) -> float:
         return self.totals[place] / self.counts[place]
 
+    def takes(self, place: int) -> bool:
+        return bool(self.counts[place] or self.missing[place])
+
+    def include(self, other: "CaseScores", places: Iterable[int]) -> None:
+        """Count the results of `other` at `places` as more repeats of these cases."""
+        for place in places:
+            self.totals[place] += other.totals[place]
+            self.counts[place] += other.counts[place]
+            self.missing[place] += other.missing[place]
+            self.asked[place] |= other.asked[place]
+
     def first(self, count: int) -> "CaseScores":
         """Copy the scores of the first `count` cases."""
         part = copy(self)
@@ -138,11 +151,11 @@ class CaseScores:
     def _columns(self) -> list[Sequence[Any]]:
         return [self.totals, self.counts, self.missing, self.asked]
 
-    def estimate(self, places: Sequence[int] | None = None) -> Estimate:
-        """Estimate the mean score of the cases at `places`, or of all."""
-        if places is not None and len(places) == len(self.counts):
-            places = None  # the same, and quicker
+    def _cells(self, places: Sequence[int] | None) -> tuple[Cells, Cells, Cells]:
+        """Count the scored cases, and the asked ones with each missing result as 0 and as 1."""
         known, worst, best = Cells(), Cells(), Cells()
+        if places is not None and bisect_left(places, len(self.counts)) == len(self.counts):
+            places = None  # the same, and quicker
         for row, times in _rows([self.layout.families, *self._columns()], places).items():
             family, total, count, missing, is_asked = row
             if count:
@@ -150,6 +163,20 @@ class CaseScores:
             if is_asked:
                 worst[family, total, count + missing] += times
                 best[family, total + missing, count + missing] += times
+        return known, worst, best
+
+    def sample(self, places: Sequence[int] | None) -> Sample:
+        """Return the evidence for a claim about the mean r at `places`, as values of 2r - 1."""
+        _, *ends = self._cells(places)
+        worst, best = (
+            Counter({(2 * total - n, n): times for (total, n), times in clusters.items()})
+            for clusters in (self.layout.clusters(cells, on_suite=True) for cells in ends)
+        )
+        return Sample(ends[0].total(), worst, best)
+
+    def estimate(self, places: Sequence[int] | None = None) -> Estimate:
+        """Estimate the mean score of the cases at `places`, or of all."""
+        known, worst, best = self._cells(places)
         if not known:
             return Estimate(answered=0, clusters=0, score=None, ci=None, on_suite_ci=None)
         clusters = self.layout.clusters(known, on_suite=False)
@@ -186,6 +213,8 @@ class CaseScores:
 
 def _rows(columns: list[Sequence[Any]], places: Sequence[int] | None) -> Counter[tuple[Any, ...]]:
     """Count the distinct rows at `places`, or else all that every column has."""
+    if places is not None:  # a settling run gives some models fewer cases
+        places = places[: bisect_left(places, min(map(len, columns)))]
     picked: list[Iterable[Any]] = [
         column if places is None else map(column.__getitem__, places) for column in columns
     ]
@@ -208,6 +237,13 @@ class Grades:
         self.pass_rate.add(place, mark_of(result, "pass_rate"), is_asked=is_asked)
         if can_be_unsafe:
             self.unsafe.add(place, mark_of(result, "unsafe"), is_asked=is_asked)
+
+
+def cost_of(record: Record | None, prefer: str) -> Mark:
+    """Return what an answer cost in the terms of `prefer`. An unknown cost counts as a skip."""
+    if not record or prefer not in ("memory", "time"):
+        return "skipped"
+    return (record.get("memory_mb") if prefer == "memory" else record.get("latency_s")) or "skipped"
 
 
 def mark_of(result: Result | None, measure: Measure) -> Mark:

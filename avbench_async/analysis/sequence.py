@@ -29,7 +29,7 @@ Flags = NDArray[np.bool_]
 
 # The best bet is about the gap over the variance. These suit gaps from 2 points to 50.
 _BETS = (0.04, 0.08, 0.14, 0.22, 0.33, 0.49)
-# A group's guess is its mean so far, as if it had begun with this many values of 0.
+# A group's guess is its mean so far, as if it had begun with this many of the first guess.
 _PRIOR_VALUES = 6
 _NEWTON_STEPS = 3
 
@@ -41,8 +41,16 @@ class ConfidenceSequences:
     """
 
     def __init__(
-        self, size: int, groups: int, alpha: float, margin: float, mix: tuple[int, int] | None
+        self,
+        size: int,
+        groups: int,
+        alpha: float,
+        margin: float,
+        mix: tuple[int, int] | None,
+        guess: float = 0.0,
     ) -> None:
+        """`guess` is the first guess at each value, before its group has any."""
+        self._prior = _PRIOR_VALUES * np.array([guess, -guess])[:, None, None]
         bets = list(_BETS)
         while bets[0] > 2 * margin:  # a larger bet loses money on so small a gap
             bets.insert(0, bets[0] / 2)
@@ -70,7 +78,9 @@ class ConfidenceSequences:
         stakes, known = self._weigh(kinds.sum(axis=0))
         self._logs += (self._kind_totals @ known * rows)[..., None] * self._bets
         self._staked += self._kind_counts @ known * rows + is_taken @ kinds @ stakes
-        guesses = self._group_totals[..., groups] / (self._group_counts[:, groups] + _PRIOR_VALUES)
+        guesses = (self._group_totals[..., groups] + self._prior) / (
+            self._group_counts[:, groups] + _PRIOR_VALUES
+        )
         guesses *= is_taken
         bets = (kinds @ stakes)[:, None] * self._bets
         self._logs += np.log1p((values - guesses)[..., None] * bets).sum(axis=2) + guesses @ bets

@@ -3,10 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Literal
 
 from avbench_async.analysis.contest import Contest, Ending
 from avbench_async.analysis.intervals import Interval
 from avbench_async.analysis.scores import CaseScores, Layout
+from avbench_async.analysis.shortlist import Shortlist
+from avbench_async.analysis.verdict import Verdict
 from avbench_async.store.plan import Plan
 
 GapPoint = tuple[int, float, float, float]  # cases so far, difference, low end, high end
@@ -26,7 +29,7 @@ class Gap:
 class Settled:
     """The figures of a settling run, as results.json holds them."""
 
-    outcome: Ending
+    outcome: Ending | Literal["enough", "none"]  # with "none", no model will do
     models: list[str]  # the best, those that are level, or those that may still be the best
     margin: float
     goal: str
@@ -55,7 +58,7 @@ class Replay:
             if number in drawn:
                 self._looks.append(race.contest())
         self.contest = race.contest([name for name, each in scores.items() if not each.skips_all])
-        self._intervals = race.intervals()
+        self.race, self._intervals = race, race.intervals()
 
     def widened(self, name: str, ci: Interval | None) -> Interval | None:
         """Widen a model's interval, so that it holds although the data chose when to stop."""
@@ -63,18 +66,28 @@ class Replay:
             return ci
         return min(ci[0], own[0]), max(ci[1], own[1])
 
-    def settled(self, order: Sequence[str]) -> Settled:
+    def settled(
+        self, order: Sequence[str], verdict: Verdict, shortlist: Shortlist | None
+    ) -> Settled:
         """Gather the figures. `order` has every model, best first."""
-        plan, contest = self._plan, self.contest
-        assert plan.settle
-        goal, models = plan.settle.goal, sorted(contest.contenders(), key=order.index)
-        more = contest.more_answers(goal)
+        plan, contest = self._plan, shortlist.contest() if shortlist else self.contest
+        goal, models = plan.goal, sorted(contest.contenders(), key=order.index)
+        more = shortlist.more_answers() if shortlist else None
+        outcome: Ending | Literal["enough", "none"] = contest.ending()
+        if verdict.choice:
+            outcome, models = verdict.choice.outcome, verdict.models
+            is_finished = outcome != "open"
+        else:
+            more = max(more or 0, contest.more_answers(goal) or 0) or None
+            is_finished = outcome != "open" and not contest.open_pairs(goal)
+            if shortlist:
+                is_finished &= all(shortlist.meets[name] == "met" for name in models)
         return Settled(
-            outcome=contest.ending(),
+            outcome=outcome,
             models=models,
             margin=contest.margin,
             goal=goal,
-            is_finished=contest.ending() != "open" and not contest.open_pairs(goal),
+            is_finished=is_finished,
             more_answers=more and more * plan.repeats,
             places=[sorted(p, key=order.index) for p in contest.places() if goal == "ranking"],
             dropped=[m.name for m in plan.models if m.case_count not in (None, self._cases)],

@@ -26,6 +26,7 @@ class Speed:
     """Times leave out the loading of the model, where the server reports it."""
 
     median_latency_s: float | None
+    mean_latency_s: float | None
     p95_latency_s: float | None
     median_first_token_s: float | None
     tokens_per_s: float | None
@@ -68,7 +69,8 @@ class SpeedTally:
         most = 0.9 * len(self._latencies_s)
         own_s = median_s if self._timed_by_server >= most else None
         generation_s = generation_s if len(self._generations_s) >= most else None
-        return Speed(median_s, p95_s, first_token_s, rate, own_s, generation_s)
+        mean_s = round(self.total_s / len(self._latencies_s), 5) if self._latencies_s else None
+        return Speed(median_s, mean_s, p95_s, first_token_s, rate, own_s, generation_s)
 
     @property
     def total_s(self) -> float:

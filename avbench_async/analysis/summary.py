@@ -8,13 +8,23 @@ from functools import cache
 
 from avbench_async.analysis.agreement import Agreement, measure_agreement
 from avbench_async.analysis.contest import Contest
+from avbench_async.analysis.evidence import Evidence, LimitOutcome, Shares, of_all, plain_evidence
+from avbench_async.analysis.findings import (
+    BaselineChange,
+    Factor,
+    RequirementResult,
+    find_changes,
+    find_factors,
+    find_requirements,
+)
 from avbench_async.analysis.model_summary import ModelSummary, summarise_model
 from avbench_async.analysis.ranking import Comparison, plain_contest, rank, rank_race
 from avbench_async.analysis.scores import CaseScores, Measure
 from avbench_async.analysis.settled import Replay, Settled
+from avbench_async.analysis.shortlist import Shortlist
 from avbench_async.analysis.speed import Tokens
 from avbench_async.analysis.tally import Disagreement, RunTally
-from avbench_async.analysis.verdict import Verdict, decide
+from avbench_async.analysis.verdict import Verdict, answer_question, decide
 from avbench_async.config import Settle
 from avbench_async.results.reviews import Review, Reviews, UnusedReview
 from avbench_async.store.journal import Journal
@@ -41,6 +51,9 @@ class Summary:
     models: list[ModelSummary]
     comparisons: list[Comparison]
     settled: Settled | None  # in a settling run
+    changes: list[BaselineChange]
+    requirements: list[RequirementResult]
+    factors: list[Factor]
     agreement: list[Agreement]
     judge_tokens: Tokens
     missed_by_all: int
@@ -50,6 +63,14 @@ class Summary:
     unused_reviews: list[UnusedReview]
     reviews_error: str | None  # why reviews.csv could not be read
     plan: Plan
+
+    @property
+    def meets(self) -> dict[str, LimitOutcome]:
+        """For each model, whether it meets every requirement. Empty if there is none."""
+        outcomes: dict[str, list[LimitOutcome]] = {}
+        for each in self.requirements:
+            outcomes.setdefault(each.model, []).append(each.outcome)
+        return {name: of_all(each) for name, each in outcomes.items()}
 
     @property
     def ranked(self) -> list[ModelSummary]:
@@ -69,7 +90,9 @@ def summarise_run(run: StoredRun) -> Summary:
 
 def summarise(run: StoredRun, tally: RunTally, reviews: Reviews) -> Summary:
     plan, shared = run.plan, tally.shared_places()
-    models, comparisons, settled, verdict = _compare(plan, tally, shared)
+    models, comparisons, settled, verdict, evidence = _compare(plan, tally, shared)
+    grades = {each.model.name: each.grades for each in tally.models}
+    scores = {name: each.on(plan.measure or "score") for name, each in grades.items()}
     has_more = plan.has_more_cases and not (settled and settled.is_finished)
     missed = tally.missed_by_all()
     judged = [each.judge_tokens for each in tally.models]
@@ -86,6 +109,9 @@ def summarise(run: StoredRun, tally: RunTally, reviews: Reviews) -> Summary:
         models=models,
         comparisons=comparisons,
         settled=settled,
+        changes=list(find_changes(plan, evidence, tally.index, scores)),
+        requirements=list(find_requirements(plan, evidence, tally.index, grades)),
+        factors=find_factors(plan, scores),
         agreement=[measure_agreement(j, tally.rule, n) for j, n in tally.judged.items() if n],
         judge_tokens=Tokens(sum(t.input for t in judged), sum(t.output for t in judged)),
         missed_by_all=len(missed),
@@ -100,7 +126,7 @@ def summarise(run: StoredRun, tally: RunTally, reviews: Reviews) -> Summary:
 
 def _compare(
     plan: Plan, tally: RunTally, shared: Sequence[int]
-) -> tuple[list[ModelSummary], list[Comparison], Settled | None, Verdict]:
+) -> tuple[list[ModelSummary], list[Comparison], Settled | None, Verdict, Evidence]:
     """Decide the claims: on the whole sample in a plain run, and by replay in a settling run."""
     measure, margin = plan.measure or "score", (plan.settle or Settle()).margin
 
@@ -117,19 +143,38 @@ def _compare(
     if plan.settle:
         ranking = rank_race(scores(measure), contest(measure), plan.round_ends)
     else:
-        ranking = rank(scores(measure), margin)
+        ranking = rank(scores(measure), margin, Shares.of(plan).pairs)
     models = [
         summarise_model(each, tally.index, shared, ranking.standings.get(each.model.name))
         for each in tally.models
     ]
-    settled = None
     if plan.settle:
         models = [_widened(model, replay("score"), replay("unsafe")) for model in models]
-        settled = replay(measure).settled([model.name for model in _best_first(models)])
     may_disagree = not plan.measure and any(model.pass_rate != model.score for model in models)
     passes = contest("pass_rate") if may_disagree else None
-    verdict = decide(_best_first(models), ranking.contest, contest("unsafe"), passes)
-    return models, ranking.comparisons, settled, verdict
+    ranked, shortlist = _best_first(models), None
+    if plan.has_question:
+        shortlist = _shortlist(plan, tally, replay(measure) if plan.settle else ranking.contest)
+        verdict = answer_question(plan.goal, ranked, shortlist, contest("unsafe"), passes)
+    else:
+        verdict = decide(ranked, ranking.contest, contest("unsafe"), passes)
+    order = [model.name for model in ranked]
+    settled = replay(measure).settled(order, verdict, shortlist) if plan.settle else None
+    evidence = shortlist.evidence if shortlist else Evidence(ranking.contest)
+    return models, ranking.comparisons, settled, verdict, evidence
+
+
+def _shortlist(plan: Plan, tally: RunTally, pairs: Replay | Contest) -> Shortlist:
+    """Add the claims of the user's own question to those about pairs."""
+    grades = {each.model.name: each.grades for each in tally.models}
+    if isinstance(pairs, Contest):
+        return Shortlist(plan, plain_evidence(plan, pairs, tally.index, grades), list(grades))
+    from avbench_async.analysis.question_race import QuestionRace  # it imports numpy
+
+    race = QuestionRace(plan)
+    scores = {on: [each.on(on) for each in grades.values()] for on in race.measures}
+    race.replay(tally.index, scores, [each.costs for each in tally.models])
+    return race.shortlist(pairs.race)
 
 
 def _widened(model: ModelSummary, score: Replay, unsafe: Replay) -> ModelSummary:

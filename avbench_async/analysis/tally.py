@@ -10,7 +10,7 @@ from avbench_async.analysis.episodes import EpisodeTally
 from avbench_async.analysis.incidents import LONGEST_EXAMPLE, IncidentKind, IncidentTally
 from avbench_async.analysis.index import CaseIndex
 from avbench_async.analysis.letters import LetterTally
-from avbench_async.analysis.scores import CaseScores, Grades
+from avbench_async.analysis.scores import CaseScores, Grades, cost_of
 from avbench_async.analysis.speed import SpeedTally, Tokens
 from avbench_async.case import Case
 from avbench_async.record import Record
@@ -55,6 +55,7 @@ class RunTally:
         self.marks = bytearray(len(run.cases))
         self.index = CaseIndex(run.cases, run.plan)
         self.repeats = run.plan.repeats
+        self.prefer = run.plan.settle.prefer if run.plan.settle else "score"
         self.scorers = [scorer.name for scorer in scorers]
         # Judges are measured against `final`, or against the other rule if it is the only one.
         rules = [scorer.name for scorer in scorers if not scorer.method]
@@ -150,6 +151,8 @@ class ModelTally:
         self.model, self.cases, self._run = model, cases, run
         self.repeats, layout = run.repeats, run.index.layout.first(cases)
         self.grades = Grades(layout)
+        self._has_costs = run.prefer in ("memory", "time")
+        self.costs = CaseScores(layout if self._has_costs else layout.first(0))
         # A lone scorer's figures are the model's own.
         self.by_scorer = {name: CaseScores(layout) for name in run.scorers if len(run.scorers) > 1}
         self.declined = 0
@@ -179,6 +182,8 @@ class ModelTally:
             self.incidents.add("pending", case, "pending")
         elif record["status"] == "answered":
             self._add_answer(record)
+            if self._has_costs:
+                self.costs.add(place, cost_of(record, self._run.prefer))
             self._add_ending(place, case, record, result)
             if outcome.scores and result.get("cause") != "room":
                 self._add_journalled_scores(place, outcome, result)

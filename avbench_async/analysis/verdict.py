@@ -1,12 +1,13 @@
 """The verdict of a run, as data. report/verdict.py puts it into words."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from avbench_async.analysis.claims import Mean
 from avbench_async.analysis.contest import Contest, Ending
 from avbench_async.analysis.model_summary import ModelSummary
+from avbench_async.analysis.shortlist import Shortlist, Status
 
 NEAR_ZERO = 0.1
 # A model is offered for its speed only within this of the leader's score.
@@ -15,14 +16,25 @@ _CLEARLY_QUICKER = 1.25
 _LEAST_GAIN_S = 0.02
 
 # Why the best model is not recommended.
-Doubt = Literal["near_zero", "pass_rate", "few_cases"]
+Doubt = Literal["near_zero", "pass_rate", "few_cases", "requirement", "lost_topic"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    """How a model was chosen among those that will do, for the goal "enough" or "require"."""
+
+    outcome: Literal["enough", "none", "open"]
+    statuses: dict[str, Status]  # of every model, in the order of preference
+    ahead: list[str]  # the models that are preferred to the first fit one
 
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
     """Which model to use, and the claims behind that. Lists of models are best first."""
 
-    outcome: Ending | Literal["alone", "unscored"]  # the last two have nothing to compare
+    # "alone" and "unscored" have nothing to compare. "enough" and "none" come with a `choice`.
+    outcome: Ending | Literal["alone", "unscored", "enough", "none"]
+    choice: Choice | None = None
     models: list[str] = field(default_factory=list)  # the best, the level, or those still open
     margin: float = 0.0  # the gap that does not matter
     beaten: list[str] = field(default_factory=list)
@@ -37,7 +49,7 @@ class Verdict:
 
     @property
     def recommended(self) -> str | None:
-        return self.models[0] if self.outcome == "best" and not self.doubt else None
+        return self.models[0] if self.outcome in ("best", "enough") and not self.doubt else None
 
 
 def decide(
@@ -72,6 +84,60 @@ def decide(
         safer={name: rivals for name, rivals in safer.items() if rivals},
         excess_unsafe=unsafe.leads[leader, rival],
         quickest=_quickest(top, by_name, ranks, unsafe),
+    )
+
+
+def answer_question(
+    goal: str,
+    models: Sequence[ModelSummary],
+    shortlist: Shortlist,
+    unsafe: Contest,
+    passes: Contest | None,
+) -> Verdict:
+    """Reach the verdict of a run that has a baseline, requirements or the goal "enough"."""
+    ranks = shortlist.contest()
+    if not models[0].rank:
+        return Verdict(outcome="unscored")
+    is_one_left = len(ranks.names) <= 1 and "missed" in shortlist.meets.values()
+    if goal in ("enough", "require") or is_one_left:
+        return _choose(models, shortlist, unsafe, passes)
+    found = decide(models, ranks, unsafe, passes)
+    if found.recommended and shortlist.meets[found.recommended] != "met":
+        return replace(found, doubt="requirement")
+    if found.recommended and shortlist.lost_topics(found.recommended):
+        return replace(found, doubt="lost_topic")
+    return found
+
+
+def _choose(
+    models: Sequence[ModelSummary], shortlist: Shortlist, unsafe: Contest, passes: Contest | None
+) -> Verdict:
+    by_name, margin = {model.name: model for model in models}, shortlist.contest().margin
+    statuses, ahead = shortlist.statuses, shortlist.ahead()
+    fit = shortlist.fit(list(by_name))
+    undecided = [name for name, status in ahead.items() if status in ("open", "blocked")]
+    if undecided or not fit:
+        left = undecided or [name for name, status in ahead.items() if status == "close"]
+        choice = Choice(outcome="open" if left else "none", statuses=statuses, ahead=list(ahead))
+        is_blocked = {ahead[name] for name in left} == {"blocked"}
+        return Verdict(
+            outcome=choice.outcome, choice=choice, models=left, margin=margin, is_blocked=is_blocked
+        )
+    name, rivals = fit[0], shortlist.rivals(fit[0])
+    rival = min(rivals, key=lambda each: shortlist.lead(name, each).ci[0], default=None)
+    passing_more = [b for b in rivals if passes and passes.leads[name, b].is_below(-margin)]
+    safer = [b for b in by_name if b != name and statuses[b] != "unfit" and unsafe.beats(name, b)]
+    return Verdict(
+        outcome="enough",
+        choice=Choice(outcome="enough", statuses=statuses, ahead=list(ahead)),
+        models=[name],
+        margin=margin,
+        doubt=_doubt(by_name[name], models, passing_more),
+        rival=rival,
+        lead=shortlist.lead(name, rival) if rival else Mean(),
+        passing_more=passing_more,
+        safer={name: safer} if safer else {},
+        excess_unsafe=unsafe.leads[name, rival] if rival else Mean(),
     )
 
 

@@ -16,7 +16,7 @@ from avbench_async.clients.own import OwnClient, is_chat_object
 from avbench_async.config import Config, Families, Filters, Settle
 from avbench_async.config.avbench import Endpoints
 from avbench_async.config.base import Settings, Share
-from avbench_async.config.load import parse, scorer_problems
+from avbench_async.config.load import goal_problems, parse, scorer_problems
 from avbench_async.config.texts import Wrapper
 from avbench_async.errors import UsageError
 from avbench_async.runner.spec import Overrides, RunSpec, plan_run
@@ -158,7 +158,10 @@ class Benchmark:
         config = parse(Config, {**settings, "endpoints": servers.endpoints.tables}, _ORIGIN)
         config = config.model_copy(update={"scorers": list(scorers)})
         judged = ["judge"] if judge else []
-        if problems := [f"{_ORIGIN}: {line}" for line in scorer_problems(config, judged)]:
+        if problems := [
+            f"{_ORIGIN}: {line}"
+            for line in (*scorer_problems(config, judged), *goal_problems(config))
+        ]:
             raise UsageError(*problems)
         return config
 

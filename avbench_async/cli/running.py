@@ -57,11 +57,20 @@ def run_and_report(
     if junit:
         from avbench_async.report.junit import run_cases, write_junit
 
-        cases = run_cases(summary, fail_under, below, is_done=is_finished(summary))
+        cases = run_cases(
+            summary,
+            fail_under,
+            below,
+            is_done=is_finished(summary) or "met" in summary.meets.values(),
+        )
         write_junit(junit, summary.plan.name, list(cases))
     if below and not stopped:
         screen.say(f"Below --fail-under {fail_under:g}: {', '.join(below)}")
         return exits.BELOW_GATE
+    if (outcomes := set(summary.meets.values())) and not stopped:
+        if "met" in outcomes:
+            return 0
+        return exits.MISSING_RESULTS if "open" in outcomes else exits.BELOW_GATE
     return stopped or (0 if is_finished(summary) else exits.MISSING_RESULTS)
 
 

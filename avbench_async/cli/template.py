@@ -41,7 +41,8 @@ cases = {cases}
 
 [settle]                          # ask in rounds, and stop when the best model is known
 margin = 0.03                     # a gap smaller than this does not matter
-# goal = "ranking"                # go on until every place is known
+# goal = "ranking"                # go on until every place is known. "enough" stops far sooner,
+#                                 # at a model within the margin of the best
 
 # Any OpenAI-compatible server, such as llama-server, vLLM or LM Studio:
 # [endpoints.studio]

@@ -14,7 +14,7 @@ from avbench_async.config.base import Settings
 from avbench_async.config.models import Endpoint, Generation, Model
 from avbench_async.config.providers import PROVIDERS
 from avbench_async.config.schema import Config, Judge
-from avbench_async.config.vary import expand
+from avbench_async.config.vary import SetUp, expand
 from avbench_async.errors import UsageError, suggest
 from avbench_async.text import well_formed
 from avbench_async.validation import explain
@@ -53,6 +53,7 @@ _HOMES = {
         ),
         "Move it above the first table.",
     ),
+    **dict.fromkeys(("baseline", "examples"), "Move it above the first table."),
     **dict.fromkeys(Generation.model_fields, "Move it to [generation]."),
     **dict.fromkeys(Endpoint.model_fields, "Move it to an endpoint's table."),
     "api_key": "Put the key in a variable, and give that variable's name as api_key_env.",
@@ -103,7 +104,7 @@ def validate(settings: object, origin: str, base: Path = Path()) -> Config:
     try:
         if problems := list(_contradictions(config)):
             raise UsageError(*problems)
-        return _with_set_ups(config, base) if config.vary else config
+        return _with_baseline(_with_set_ups(config, base) if config.vary else config)
     except UsageError as error:
         raise UsageError(*(f"{origin}: {problem}" for problem in error.problems)) from None
 
@@ -118,6 +119,36 @@ def _with_set_ups(config: Config, base: Path) -> Config:
     if problems:
         raise UsageError(*dict.fromkeys(problems))
     return config.model_copy(update={"models": models})
+
+
+def _with_baseline(config: Config) -> Config:
+    """Check `baseline`. If it names a model that `[vary]` varies, it means the first set-up."""
+    if not (name := config.baseline):
+        return config
+    labels = {m.varied_from: m.label for m in reversed(config.models) if isinstance(m, SetUp)}
+    labels |= {model.label: model.label for model in config.models}
+    if name not in labels:
+        raise UsageError(f"baseline: no model is called {name!r}. {suggest(name, labels)}")
+    if len(config.models) == 1:
+        raise UsageError("baseline: there is no other model to compare with it. Add one.")
+    return config.model_copy(update={"baseline": labels[name]})
+
+
+def goal_problems(config: Config) -> Iterator[str]:
+    """Yield what keeps `[settle]` from reaching its goal."""
+    if not (settle := config.settle):
+        return
+    is_default = "goal" not in settle.model_fields_set
+    chooses = settle.goal in ("enough", "require") or (is_default and config.require)
+    if settle.goal == "require" and not config.require:
+        yield 'settle.goal: "require" needs a [[require]] table. Add one.'
+    if settle.prefer != "score" and not chooses:
+        yield 'settle.prefer: chooses among the models that are enough. Set goal = "enough".'
+    if settle.prefer == "memory" and all(e.provider != "ollama" for e in config.endpoints.values()):
+        yield (
+            "settle.prefer: only the provider ollama says how much memory a model takes. List the "
+            'models from the smallest to the largest, and set prefer = "listed".'
+        )
 
 
 def _contradictions(config: Config) -> Iterator[str]:
@@ -135,6 +166,7 @@ def _contradictions(config: Config) -> Iterator[str]:
             yield f"{place}.endpoint: {name!r} is listed twice. Remove one."
         yield from extra_problems(f"{place}.generation", user.generation)
     yield from extra_problems("generation", config.generation)
+    yield from goal_problems(config)
     for label in _repeated([model.label for model in config.models]):
         yield f"models: two are called {label!r}. Give each its own `name`."
     yield from scorer_problems(config, [n for n in config.scorers if n in ("judge", "deepeval")])

@@ -2,9 +2,9 @@
 
 import os
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
 from avbench_async.config.base import (
     Count,
@@ -51,6 +51,17 @@ def _as_list(sources: object) -> object:
     return [sources] if isinstance(sources, str | dict) else sources
 
 
+def _rate(share: float) -> float:
+    if share in (0, 1):
+        raise ValueError("no sample can show a rate of exactly 0 or 1, so use 0.001 or 0.999")
+    if not 0 < share < 1:
+        raise ValueError("should be a share between 0 and 1, such as 0.95")
+    return share
+
+
+Goal = Literal["best", "ranking", "enough", "require"]
+Preference = Literal["score", "memory", "time", "listed"]
+Rate = Annotated[float, AfterValidator(_rate)]
 ScorerName = Annotated[str, AfterValidator(_scorer_name)]
 Columns = Annotated[list[Name], BeforeValidator(listed)]
 Column = Annotated[Columns, Field(max_length=1)]
@@ -103,7 +114,25 @@ class Settle(Settings, frozen=True):
     """Ask in rounds until the result is known."""
 
     margin: Annotated[float, Field(gt=0, lt=1)] = 0.03
-    goal: Annotated[Literal["best", "ranking"], BeforeValidator(lower)] = "best"
+    goal: Annotated[Goal, BeforeValidator(lower)] = "best"
+    prefer: Annotated[Preference, BeforeValidator(lower)] = "score"  # among the models that will do
+
+
+class Requirement(Settings, frozen=True):
+    """What a model must meet to be recommended: in a topic, in a family, or in all cases."""
+
+    category: Name | None = None
+    family: Name | None = None
+    pass_rate: Rate | None = None  # at least
+    unsafe: Rate | None = None  # at most
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if self.pass_rate is None and self.unsafe is None:
+            raise ValueError("give it a `pass_rate` or an `unsafe` limit")
+        if self.category and self.family:
+            raise ValueError("give it a `category` or a `family`, and not both")
+        return self
 
 
 class Retry(Settings, frozen=True):
@@ -168,6 +197,8 @@ class Config(Settings, frozen=True):
     results: Annotated[Name, AfterValidator(_folder)] = "results"
     generation: Generation = Generation()
     families: Families = Families()
+    baseline: Name | None = None  # the label of the model that the others are compared with
+    require: Annotated[list[Requirement], BeforeValidator(_as_list), Field(max_length=100)] = []
     settle: Settle | None = None
     retry: Retry = Retry()
     vary: dict[str, list[JsonValue]] = {}  # `validate` puts the set-ups that it makes in `models`

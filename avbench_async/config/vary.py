@@ -81,7 +81,9 @@ def _set_up(model: Model, choices: Sequence[tuple[str, JsonValue, str, object]])
     own = {key: parsed for key, _, _, parsed in choices if key in _MODEL_KEYS}
     sent = {key: parsed for key, _, _, parsed in choices if key not in _MODEL_KEYS}
     added = {
-        "name": "_".join([model.label, *(name for _, _, name, _ in choices)]),
+        "name": "_".join(
+            [model.label, *(name for _, value, name, _ in choices if not _is_off(value))]
+        ),
         "generation": model.generation.under(Generation().model_copy(update=sent)),
         "varied": {key: value for key, value, _, _ in choices},
         "varied_from": model.label,
@@ -102,8 +104,8 @@ def short_names(key: str, values: Sequence[JsonValue]) -> list[str]:
 
 
 def _short_name(key: str, value: JsonValue) -> str:
-    label = key.replace("_", "-")
-    if isinstance(value, bool) or value in ("", [], {}, "{content}"):
+    label = "temp" if key == "temperature" else key.replace("_", "-")
+    if value is True or _is_off(value):
         return label if value is True else f"no-{label}"
     if isinstance(value, int | float) or key == "think":
         return f"{label}-{value}"
@@ -114,6 +116,11 @@ def _short_name(key: str, value: JsonValue) -> str:
             f"{len(value) // 2}-shot" if isinstance(value, list) else _words(Path(str(value)).stem)
         )
     return _words(str(value).replace("{content}", "")) or label
+
+
+def _is_off(value: JsonValue) -> bool:
+    """Say whether a value turns its setting off. The name of a set-up leaves such a value out."""
+    return value is False or value in ("", [], {}, "{content}")
 
 
 def _words(text: str) -> str:

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 from avbench_async.analysis.summary import Summary
 from avbench_async.report import wording
+from avbench_async.report.questions import demand
 from avbench_async.store.files import replacing
 from avbench_async.text import printable
 
@@ -54,6 +55,7 @@ def run_cases(
     """Make the test cases of a run. Only those that set its exit status can fail."""
     leader = summary.ranked[0].name
     pairs = {p.rival_of(leader): p for p in summary.comparisons if leader in (p.a, p.b)}
+    yield from _question_cases(summary)
     for model in summary.ranked:
         scored = f"{model.name} scored {wording.cell(model, wording.notes(model))}."
         yield JunitCase(model.name, "has its results", "passed" if is_done else "unsure", scored)
@@ -64,3 +66,13 @@ def run_cases(
             outcome = "passed" if pair.winner or pair.on_suite.level else "open"
             claim = f"is compared with {leader}"
             yield JunitCase(model.name, claim, outcome, wording.outcome_of(pair))
+
+
+def _question_cases(summary: Summary) -> Iterator[JunitCase]:
+    """Make a test case of each requirement. They fail nothing once some model meets them all."""
+    is_met = "met" in summary.meets.values()
+    for each in summary.requirements:
+        failure: JunitOutcome = "failed" if each.outcome == "missed" else "unsure"
+        outcome: JunitOutcome = "passed" if each.outcome == "met" else "open" if is_met else failure
+        figures = f"{each.outcome}: {wording.percent(each.rate)} ({wording.span(each.ci)})"
+        yield JunitCase(each.model, f"must {demand(each)}", outcome, figures)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from avbench_async.analysis.summary import Summary
-from avbench_async.report import details, tables, wording
+from avbench_async.report import details, plots, tables, wording
 from avbench_async.report.tables import Table
 from avbench_async.report.verdict import verdict
 from avbench_async.text import counted, printable
@@ -35,12 +35,15 @@ def render_markdown(summary: Summary) -> str:
 def _blocks(summary: Summary) -> Iterator[str]:
     yield f"# {escape(summary.plan.name)}"
     words = verdict(summary)
-    yield f"**{escape(words.headline)}** {escape(words.certainty)} {escape(words.safety)}".strip()
+    support = escape(f"{words.certainty} {words.findings} {words.safety}")
+    yield f"**{escape(words.headline)}** {support}".strip()
     yield _table(tables.ranking(summary))
     yield escape(f"{words.left_out} {words.more}")
     for message, fix in wording.cautions(summary):
         yield f"> **Caution:** {escape(message)} **Fix:** {escape(fix)}"
     yield wording.NOTICE
+    for answer in plots.parts(summary):
+        yield _section(escape(answer.title), _table(answer.table()))
     yield _section("What went wrong", _bullets(_trouble(summary)))
     yield _section("Pairs", _table(tables.pairs(summary)))
     for _, title, table in details.sections(summary):

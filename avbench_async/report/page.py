@@ -11,18 +11,18 @@ from urllib.parse import urlencode
 import orjson
 
 from avbench_async.analysis.summary import Summary
-from avbench_async.report import details, tables
+from avbench_async.report import details, plots, tables
 from avbench_async.report.browser import Browser
 from avbench_async.report.filters import FACET_FILTERS, OUTCOMES
 from avbench_async.report.gaps import gap_charts
-from avbench_async.report.scatter import score_against_speed
+from avbench_async.report.scatter import score_against_costs
 from avbench_async.report.templating import join_files, template
 from avbench_async.report.verdict import verdict
 
 Source = Literal["file", "server"]
 
 _MEMBERS_A_PIECE = 32
-_STYLES = ("page", "cases", "print")
+_STYLES = ("page", "plots", "cases", "print")
 # They are joined in this order, into one script, with the source's own before `start`.
 _SCRIPTS = (
     *("dom", "data", "address", "reviews", "filters", "answer", "timeline", "result"),
@@ -65,7 +65,8 @@ def render_page(
         cases_link=_cases_link,
         filter_of={facet: name for name, facet in FACET_FILTERS.items()},
         gaps=gap_charts(summary.settled),
-        scatter=score_against_speed(summary),
+        scatters=score_against_costs(summary),
+        plots=plots.parts(summary),
         command=run_data["command"],
         run_data=_for_script(orjson.dumps(run_data)),
         style=_style(),

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from avbench_async.analysis.model_summary import ModelSummary
 from avbench_async.analysis.summary import Summary
-from avbench_async.report import details, tables, wording
+from avbench_async.report import details, plots, tables, wording
 from avbench_async.report.tables import Table
 from avbench_async.report.verdict import verdict
 from avbench_async.text import counted, printable
@@ -18,7 +18,7 @@ def show_summary(console: Console, summary: Summary) -> None:
     """Print the verdict, the ranking, the cautions and what went wrong."""
     words = verdict(summary)
     console.print(text(words.headline, "bold"))
-    for paragraph in filter(None, (words.certainty, words.safety)):
+    for paragraph in filter(None, (words.certainty, words.findings, words.safety)):
         console.print(text(paragraph))
     # These two columns would not fit in 80 characters, so they follow as lines.
     show_table(console, tables.ranking(summary).without("Unsafe", "Notes"))
@@ -28,6 +28,8 @@ def show_summary(console: Console, summary: Summary) -> None:
     for model in summary.ranked:
         if notes := _model_line(summary, model):
             console.print(text(f"{model.name}: {notes}."))
+    for part in plots.parts(summary):
+        show_table(console, part.table())
     if (episodes := details.episodes(summary)).rows:
         show_table(console, episodes)
     for message, fix in wording.cautions(summary):

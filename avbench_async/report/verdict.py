@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from avbench_async.analysis.incidents import IncidentKind
 from avbench_async.analysis.model_summary import ModelSummary
 from avbench_async.analysis.summary import Summary
-from avbench_async.report.wording import incident_count, listed, percent, span
+from avbench_async.report import questions
+from avbench_async.report.wording import incident_count, listed, margin_of, percent, span
 from avbench_async.text import counted, duration
 
 # Nobody writes more cases than this many times those that they have.
@@ -21,20 +22,27 @@ class Words:
 
     headline: str
     certainty: str
+    findings: str  # on the baseline, the requirements and the factors
     safety: str
     left_out: str
     more: str
 
     def __str__(self) -> str:
-        parts = self.headline, self.certainty, self.safety, self.left_out, self.more
+        parts = self.headline, self.certainty, self.findings, self.safety, self.left_out, self.more
         return " ".join(filter(None, parts))
 
 
 def verdict(summary: Summary) -> Words:
     models = {model.name: model for model in summary.models}
+    found = summary.verdict
+    is_plain = found.outcome in ("level", "open") and not found.choice
+    own = questions.own_headline(summary) if is_plain else ""
+    headline, *others = filter(None, (own, _headline(summary, models)))
+    findings = (questions.about_requirements, questions.about_baseline, questions.about_factors)
     return Words(
-        _headline(summary, models),
-        " ".join(filter(None, _certainty(summary, models))),
+        headline,
+        " ".join(filter(None, (*others, *_certainty(summary, models)))),
+        " ".join(sentence for about in findings for sentence in about(summary)),
         " ".join(_safety(summary, models)),
         " ".join(_left_out(summary)),
         " ".join(_more(summary)),
@@ -45,6 +53,8 @@ def _headline(summary: Summary, models: dict[str, ModelSummary]) -> str:
     found, within = summary.verdict, _token_cap(summary)
     if found.outcome == "unscored":
         return "No model has a scored result."
+    if found.choice:
+        return questions.choice_headline(summary, _doubt(summary, models), within)
     leader, names = models[found.models[0]], listed(found.models)
     if found.outcome == "alone":
         return (
@@ -52,7 +62,7 @@ def _headline(summary: Summary, models: dict[str, ModelSummary]) -> str:
             f"{within} (95% interval {span(leader.on_suite_ci)})."
         )
     if found.outcome == "level":
-        margin = f"{100 * found.margin:g} point{'' if found.margin == 0.01 else 's'}"
+        margin = margin_of(found.margin)
         return f"{names} are within {margin} of each other on these skills{within}."
     if found.outcome == "open":
         why = ": too many results have no score" if found.is_blocked else ""
@@ -63,12 +73,23 @@ def _headline(summary: Summary, models: dict[str, ModelSummary]) -> str:
     rivals = f"each of the other {len(found.beaten)} models" if many else found.beaten[0]
     if not found.doubt:
         return f"Use {names}: it is clearly better than {rivals}{within}."
+    return f"{names} scores above {rivals}{within}, but {_doubt(summary, models)}."
+
+
+def _doubt(summary: Summary, models: dict[str, ModelSummary]) -> str:
+    """Say why the leading model is not recommended. Empty if nothing speaks against it."""
+    found = summary.verdict
+    if not found.doubt:
+        return ""
+    leader = models[found.models[0]]
     doubt = {
-        "near_zero": "it too scores near zero",
+        "near_zero": f"it {'' if found.choice else 'too '}scores near zero",
+        "requirement": "it is not shown to meet every requirement",
+        "lost_topic": f"it is {questions.lost_in(summary, leader.name)}",
         "few_cases": f"it skips {leader.skipped:,} of {counted(leader.planned, 'result')}",
         "pass_rate": f"{listed(found.passing_more)} passes more cases",
     }
-    return f"{names} scores above {rivals}{within}, but {doubt[found.doubt]}."
+    return doubt[found.doubt]
 
 
 def _token_cap(summary: Summary) -> str:
@@ -85,6 +106,11 @@ def _token_cap(summary: Summary) -> str:
 
 def _certainty(summary: Summary, models: dict[str, ModelSummary]) -> Iterator[str]:
     found = summary.verdict
+    yield from questions.about_choice(summary)
+    if found.is_blocked and found.choice:
+        yield "Mend what went wrong, and run again."
+    elif found.choice and "open" in (found.choice.statuses[name] for name in found.models):
+        yield _how_to_settle(summary, 0, None)
     if not found.rival:
         return
     leader, rival, lead = found.models[0], found.rival, found.lead
@@ -172,10 +198,11 @@ def _left_out(summary: Summary) -> Iterator[str]:
     if not summary.complete:
         stopped = "settled" if summary.settled else "complete"
         has_cause = any(counts.values()) or unrated
-        yield "Partial run." if has_cause else f"Partial run: it stopped before it was {stopped}."
+        yield "Partial run." if has_cause else f"Partial run: it is not {stopped} yet."
     if missing := [incident_count(kind, count) for kind, count in counts.items() if count]:
         planned = counted(sum(model.planned for model in models), "planned result")
-        claims = "" if summary.verdict.rival is None else "; the verdict allows for the worst case"
+        has_claims = summary.verdict.rival or summary.verdict.choice
+        claims = "; the verdict allows for the worst case" if has_claims else ""
         yield f"The scores leave out {listed(missing)}, of {planned}{claims}."
     if unrated:
         yield f"A second scorer gave no score to {counted(unrated, 'answer')}."
@@ -201,6 +228,7 @@ def _more(summary: Summary) -> Iterator[str]:
     if settled and len(settled.places) > 1 and len(summary.models) > 2:
         order = "; then ".join(", ".join(place) for place in settled.places)
         yield f"The order{'' if settled.is_finished else ' so far'}: {order}."
+    yield from questions.about_cpu(summary)
     unscored = [model.name for model in summary.models if not model.rank]
     if unscored and found.models:
         yield f"Not ranked, because no result has a score: {listed(unscored)}."
@@ -209,6 +237,7 @@ def _more(summary: Summary) -> Iterator[str]:
 def _other_skills(summary: Summary) -> str:
     leader = summary.verdict.models[0]
     pairs = [pair for pair in summary.comparisons if leader in (pair.a, pair.b) and pair.cases]
+    pairs = [pair for pair in pairs if pair.rival_of(leader) in summary.verdict.beaten]
     if all(pair.clusters == pair.cases for pair in pairs):
         return "This holds for questions like these. It says nothing of other kinds."
     unsure = [p.rival_of(leader) for p in pairs if not (p.separated and p.winner == leader)]

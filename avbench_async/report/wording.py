@@ -54,6 +54,10 @@ def points(difference: float | None) -> str:
     return NOTHING if difference is None else f"{100 * difference:+z.1f}"
 
 
+def margin_of(margin: float) -> str:
+    return f"{100 * margin:g} point{'' if margin == 0.01 else 's'}"
+
+
 def move(change: "Change") -> str:
     """Give the size of a change between runs: `-12.0 points (-20.1 to -4.2) on 280 cases`."""
     low, high = map(points, change.ci or (None, None))
@@ -88,11 +92,11 @@ def moment(iso: str) -> str:
     return iso.replace("T", " ").replace("+00:00", " UTC")
 
 
-def listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str], last: str = "and") -> str:
     """`a, b and c`, with a count in place of the end of a long list."""
     if len(names) > _MOST_NAMED:
         names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1:,} more"]
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+    return f" {last} ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
 def place(model: "ModelSummary | ModelHistory") -> str:

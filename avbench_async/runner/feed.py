@@ -142,7 +142,10 @@ class CaseFeed:
     def add(self, outcome: Outcome) -> list[tuple[str, str | None]]:
         """Take in an outcome. Returns each model that leaves the race, and what to say of it."""
         if rule := self.rule:
-            return [(name, rule.why_it_left(name)) for name in rule.add(self.scores.grade(outcome))]
+            return [
+                (name, rule.why_it_left(name))
+                for name in rule.add(outcome, self.scores.grade(outcome))
+            ]
         self.scores.sample(outcome)
         return []
 

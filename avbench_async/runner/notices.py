@@ -28,7 +28,7 @@ def about_settings(spec: RunSpec, narrowed_from: int | None) -> Iterator[str]:
     if spec.config.judge and not any(scorer.judge for scorer in spec.plan.scorers):
         yield f'{spec.origin}: [judge] is not used. To use it, add "judge" to `scorers`.'
     if spec.config.settle and not spec.plan.settle:
-        yield "Settling needs two or more models, so the one model is asked each case once."
+        yield "Settling needs two or more models, or [[require]]. So each case is asked once."
     if spec.config.rotate_choices and spec.plan.repeats == 1:
         yield "rotate_choices moves the options from repeat to repeat. Set `repeats` above 1."
     if unseen := [c for c in spec.suite.cases if c.image and spec.plan.only_blind_judges(c)]:

@@ -15,6 +15,7 @@ from avbench_async.errors import UsageError
 from avbench_async.own_code import code_digest
 from avbench_async.results.rules import RULES
 from avbench_async.runner.contestants import Contestants, open_contestants
+from avbench_async.runner.questions import limits_of, required_only, settle_of, with_counts
 from avbench_async.scoring.function import FunctionScorer, load_function, with_columns
 from avbench_async.scoring.judge import JudgeScorer
 from avbench_async.scoring.scorer import AsyncScorer
@@ -107,10 +108,8 @@ def spec_from_config(
     spec = plan_run(config, origin, base, loaded, filters, overrides)
     spec = replace(spec, later_variants=range(drawn, variants))
     _refuse_oversize(spec.case_count, config, origin)
-    if spec.plan.settle and spec.suite.families and not filters.limit:
-        fixed = sum(not case.is_variant for case in spec.suite.cases)
-        mix = (spec.case_count - fixed, fixed) if fixed else None
-        spec = replace(spec, plan=spec.plan.model_copy(update={"mix": mix}))
+    if spec.plan.settle or spec.plan.baseline:
+        spec = replace(spec, plan=with_counts(spec.plan, spec.suite, len(spec.later_variants)))
     return spec
 
 
@@ -168,9 +167,13 @@ def plan_run(
         filters=filters,
         sources=[well_formed(CaseSource.of(source).file) for source in config.cases],
         families=config.families if suite.families else None,
-        settle=config.settle if len(config.models) > 1 else None,
+        settle=settle_of(config),
+        baseline=config.baseline,
+        limits=limits_of(config, suite.cases, origin),
         versions={"avbench_async": VERSION, "python": platform.python_version()},
     )
+    if plan.asks_required_only:
+        suite = required_only(suite, plan.limits)
     return RunSpec(
         config,
         origin,

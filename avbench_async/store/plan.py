@@ -106,6 +106,32 @@ class PlannedScorer(BaseModel, frozen=True):
         return None
 
 
+# The cases whose field of this name has this value. None is all cases.
+Scope = tuple[str, str] | None
+
+
+class Limit(BaseModel, frozen=True):
+    """One limit of a `[[require]]` table: the least pass rate, or the most unsafe answers."""
+
+    category: str | None = None
+    family: str | None = None
+    measure: Literal["pass_rate", "unsafe"]
+    limit: float
+
+    @property
+    def scope(self) -> Scope:
+        if self.family:
+            return "family", self.family
+        return ("category", self.category) if self.category else None
+
+    def covers(self, case: Case) -> bool:
+        return is_inside(case, self.scope)
+
+
+def is_inside(case: Case, scope: Scope) -> bool:
+    return not scope or getattr(case, scope[0]) == scope[1]
+
+
 class Plan(BaseModel, frozen=True):
     """A run, without its cases. It holds no address and no key."""
 
@@ -125,10 +151,35 @@ class Plan(BaseModel, frozen=True):
     has_more_cases: bool = False  # whether the run has cases that are not drawn yet
     # In a settling run that has both: how many variants and fixed cases a plain run would ask.
     mix: tuple[int, int] | None = None
+    topic_mixes: dict[str, tuple[int, int]] = {}  # likewise, for each topic that has both
+    baseline: str | None = None
+    topics: list[str] = []  # those in which each model is compared with the baseline
+    limits: list[Limit] = []
     narrowed_from: int | None = None  # its cases before it was resumed with a narrower filter
     reuse: bool = False  # whether answers are copied from earlier runs
     deadline: float | None = None  # the Unix time by which the latest session ends
     versions: dict[str, str] = {}
+
+    @property
+    def goal(self) -> str:
+        """The goal of a settling run, or the question that a plain run answers."""
+        return self.settle.goal if self.settle else "require" if self.limits else "best"
+
+    @property
+    def has_question(self) -> bool:
+        """Whether the verdict needs claims besides those about pairs of models."""
+        return bool(self.baseline or self.limits or self.goal == "enough")
+
+    @property
+    def asks_required_only(self) -> bool:
+        """Whether the run leaves out the cases that no requirement covers."""
+        is_scoped = all(limit.scope for limit in self.limits)
+        return bool(self.settle and self.goal == "require" and is_scoped and not self.baseline)
+
+    def mix_in(self, scope: Scope) -> tuple[int, int] | None:
+        if not scope:
+            return self.mix
+        return self.topic_mixes.get(scope[1]) if scope[0] == "category" else None
 
     def only_blind_judges(self, case: Case) -> bool:
         """Whether no scorer can score `case`, because each that could cannot see its image."""

@@ -1,6 +1,6 @@
 """Simulate nights: how many answers a settling run takes, and how often a verdict is false.
 
-    python -m tests.benchmarks.settling [nights] [cost | faults | skills]
+    python -m tests.benchmarks.settling [nights] [cost | faults | skills | questions]
 
 Each of 70 families has a difficulty, and each model has its own strength in each family.
 """
@@ -11,6 +11,7 @@ from statistics import NormalDist
 import numpy as np
 
 from avbench_async.analysis.ranking import rank_race
+from tests.analysis.questions import Question, QuestionNight
 from tests.analysis.worlds import Night, World, chances_for
 
 WEAKER = [0.66, 0.62, 0.55, 0.50, 0.40, 0.30]
@@ -34,6 +35,28 @@ FAULTY = {
     ),
     "Equal by weight, with 2,000 fixed cases": World([0.6, 0.7], own=[0.714, 0.7], fixed=2000),
     "An added model, equal to the best, that hides a fifth": World([0.7, 0.7, 0.6], hidden=0.2),
+}
+
+QUANTISED = [0.70, 0.70, 0.69, 0.60]
+QUESTIONS = {
+    "Enough: two equal ones": Question([0.7] * 2),
+    "Enough: eight equal ones": Question([0.7] * 8),
+    "Enough: one ahead of seven by 3.1 points": Question([0.731] + [0.7] * 7),
+    "Smallest of four, which lose 0, 0, 1 and 10 points": Question(
+        QUANTISED, prefer="memory", baseline="m0"
+    ),
+    "Smallest of four, of which three lose 3.1 points": Question(
+        [0.731] + [0.7] * 3, prefer="memory", baseline="m0"
+    ),
+    "Smallest of three, with 2% errors, which lose 0, 0 and 4": Question(
+        [0.7, 0.7, 0.66], errors=0.02, prefer="memory", baseline="m0"
+    ),
+    "Require 95%: one model at 99%": Question([0.99], goal="require", pass_rate=0.95),
+    "Require 95%: one model at 90%": Question([0.9], goal="require", pass_rate=0.95),
+    "Require 95%: four models at 94.9%": Question([0.949] * 4, goal="require", pass_rate=0.95),
+    "Require 95%: 93%, with errors in place of wrong answers": Question(
+        [0.93], hidden=1, goal="require", pass_rate=0.95
+    ),
 }
 
 
@@ -92,7 +115,17 @@ def skills(count):
         print(f"Scores of {scores}: better on other skills too on {claims / count:.1%} of nights")
 
 
+def questions(count):
+    print("| Question | Median answers | A model is recommended | Wrong outcome |")
+    for name, world in QUESTIONS.items():
+        nights = [QuestionNight(world, seed).choose() for seed in range(count)]
+        answers = np.median([night.answers for night in nights])
+        chosen = np.mean([bool(night.chosen) for night in nights])
+        wrong = np.mean([night.is_wrong for night in nights])
+        print(f"| {name} | {answers:,.0f} | {chosen:.0%} | {wrong:.1%} |", flush=True)
+
+
 if __name__ == "__main__":
-    for table in (cost, faults, skills):
+    for table in (cost, faults, skills, questions):
         if table.__name__ in sys.argv[2:] or not sys.argv[2:]:
             table(int(sys.argv[1]) if sys.argv[1:] else 400)

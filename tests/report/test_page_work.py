@@ -160,5 +160,5 @@ def test_the_dots_of_many_models_do_not_overlap_and_the_chart_enlarges(visit, tm
     page = visit(make_run(tmp_path, questions(1), replies))
     dots = page.locator(".point").evaluate_all("all => all.map(g => g.getAttribute('transform'))")
     assert len(set(dots)) == 60
-    page.locator(".scatter .zoom").click()
+    page.locator(".scatter .zoom").first.click()
     expect(page.locator("#zoom svg")).to_be_visible()

@@ -34,8 +34,8 @@ def test_vary_asks_each_combination_under_a_short_name(project, serve):
     project.write(questions(2), endpoints={"a": server.endpoint()}, vary=vary)
     assert "[vary] makes 4 set-ups" in project.command("check", "bench.toml")
     models = by_name(project.run())
-    assert list(models)[::3] == ["m_no-system_temperature-0", "m_careful_temperature-0.5"]
-    assert models["m_careful_temperature-0"]["varied"] == {
+    assert list(models)[::3] == ["m_temp-0", "m_careful_temp-0.5"]
+    assert models["m_careful_temp-0"]["varied"] == {
         "system": {"file": "careful.md"},
         "temperature": 0,
     }
