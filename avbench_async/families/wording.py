@@ -38,15 +38,15 @@ _CLOSINGS: dict[Wording, _Closing] = {
     ),
     "formal": _Closing(
         "Round the final result only{}.",
-        'Finish with a line that starts with "{label}:" and states the result{form}.',
+        'Finish with a line that starts with "{label}:" and states your result{form}.',
         "State the results last, in this form:",
-        "If no result can be determined, state that instead.",
+        "If no result can be determined, state that.",
     ),
     "hurried": _Closing(
         "only round at the end{}.",
-        'end with a line that starts with "{label}:" and has the result{form}',
+        'end with a line that starts with "{label}:" and gives your result{form}.',
         "finish with these lines:",
-        "if theres no way to work it out just say",
+        "if it cant be worked out say so.",
     ),
 }
 
@@ -79,7 +79,8 @@ def instruction(problem: Problem) -> str:
         ending = closing.one_line.format(label=lines[0].partition(": ")[0], form=_form(problem))
     if rounding := _rounding(problem):
         ending = f"{closing.rounding.format(rounding)} {ending}"
-    return f"{ending}\n{closing.declining}" if problem.facts else ending
+    # With the sentences the other way round, small models often reply with a bare "Answer:".
+    return f"{closing.declining} {ending}" if problem.facts else ending
 
 
 def reference(problem: Problem) -> str:
