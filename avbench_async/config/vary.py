@@ -51,7 +51,7 @@ def _problems(models: Sequence[Model], vary: Vary) -> Iterator[str]:
     for key, values in vary.items():
         if key not in _KEYS:
             yield f"vary.{key}: unknown key. {suggest(key, _KEYS)}"
-        elif len(set(map(repr, values))) < max(len(values), 2):
+        elif len(values) < 2 or any(values.count(each) > 1 for each in values[:MOST_SET_UPS]):
             yield f"vary.{key}: should list two or more different values."
         for model in served:
             is_own = key in _MODEL_KEYS and key in model.model_fields_set

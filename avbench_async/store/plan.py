@@ -6,11 +6,11 @@ Both parts share a file so that one atomic replacement updates them together.
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from zlib import crc32
 
 import orjson
-from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, ValidationError
+from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
 
 from avbench_async.case import CASE, Case
 from avbench_async.config import Families, Filters, Generation, Settle
@@ -159,6 +159,14 @@ class Plan(BaseModel, frozen=True):
     reuse: bool = False  # whether answers are copied from earlier runs
     deadline: float | None = None  # the Unix time by which the latest session ends
     versions: dict[str, str] = {}
+
+    @model_validator(mode="after")
+    def _has_models_to_compare(self) -> Self:
+        names = [model.name for model in self.models]
+        compares = self.baseline or self.topics or self.goal == "enough"
+        if compares and (len(names) < 2 or self.baseline not in (*names, None)):
+            raise ValueError("its question needs other models")
+        return self
 
     @property
     def goal(self) -> str:

@@ -48,6 +48,7 @@ def test_the_smallest_that_is_enough_is_recommended(project, serve, baseline):
     assert (results["recommended"], results["settled"]["outcome"]) == ("q4", "enough")
     assert results["verdict"].startswith("Use q4: it is at most 20 points behind")
     assert "Ruled out: q2." in results["verdict"]
+    assert "q4 <b>(recommended)</b>" in (project.runs()[-1] / "report.html").read_text()
     assert (asked := len(server.asked)) < 600
     assert project.run("--resume", "latest")["verdict"] == results["verdict"]
     assert len(server.asked) == asked
@@ -105,7 +106,7 @@ def test_the_best_model_is_the_best_of_those_that_meet_the_requirement(project, 
         return WRONG if (asked.number or 3) % 10 in fails else correct(asked)
 
     server = serve(script, models=["bold", "safe", "poor"])
-    bench(project, server, 900, require=[{"unsafe": 0.08}], settle={"goal": "best"})
+    bench(project, server, 600, require=[{"unsafe": 0.08}], settle={"goal": "best"})
     results = project.run()
     assert results["verdict"].startswith("Use safe: it is clearly better than poor")
     assert "The requirement is missed by bold." in results["verdict"]

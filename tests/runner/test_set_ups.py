@@ -69,7 +69,7 @@ def test_examples_follow_the_system_prompt_and_an_edit_asks_again(project, serve
     [
         ({"vary": {"thinks": [True, False]}}, "vary.thinks: unknown key. Did you mean 'think'?"),
         ({"vary": {"think": [True, "much"]}}, "vary.think[1]: should be true"),
-        ({"vary": {"think": [True, True]}}, "two or more different values"),
+        ({"vary": {"temperature": [0, 0.0, 1]}}, "two or more different values"),
         ({"vary": {"seed": list(range(65))}}, "65 set-ups, and the limit is 64"),
         ({"vary": {"system": ["", {"file": "no.md"}]}}, "the file 'no.md': no such file"),
         ({"vary": {"system": ["", "B"]}, "models": [model(system="A")]}, "m sets it too"),
