@@ -34,3 +34,9 @@ def test_a_model_that_passes_the_trial_pays_for_its_empty_answers(project, serve
     results = project.write(questions(40), endpoints={"a": server.endpoint(concurrency=1)}).run()
     assert (results["models"][0]["score"], len(server.asked)) == (0, 40)
     assert len(server.trials) == 1 + len([3, 6, 12, 24])
+
+
+def test_empty_answers_that_are_not_in_a_row_bring_no_trial(project, serve):
+    server = serve(lambda asked: "" if len(server.asked) % 3 else correct(asked))
+    project.write(questions(12), endpoints={"a": server.endpoint(concurrency=1)}).run()
+    assert len(server.trials) == 1

@@ -49,6 +49,12 @@ def test_a_stuck_scorer_costs_only_its_own_row(project, serve, monkeypatch):
     assert "did not return" in rows[2]["error"]
 
 
+def test_a_result_waits_for_the_slower_of_two_scorers(project, serve):
+    source = "import time\ndef mark(row): return 1\ndef slow(row): return time.sleep(0.05) or 0.5"
+    with_scorer(project, serve, source).write(scorers=["own.py:mark", "own.py:slow"])
+    assert [row["scores"]["own.py:slow"] for row in project.run()["results"]] == [0.5] * 4
+
+
 def test_a_scorer_that_sets_a_signal_handler_works_or_is_told_why_not(project, serve):
     assert with_scorer(project, serve, ALARM).run()["models"][0]["score"] == 1
     with pytest.warns(UserWarning, match="ungraded"):

@@ -1,5 +1,5 @@
 from collections import Counter
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -50,6 +50,15 @@ def test_one_ollama_finishes_a_model_before_the_next(project, serve):
     assert all_right(project.run(), 60)
     assert [name for name, _ in groupby(asked.model for asked in server.asked)] == list("xyz")
     assert max(beside) == 1
+
+
+def test_models_that_share_a_server_go_through_a_race_side_by_side(project, serve):
+    """So little is asked after a decision: the first model does not run ahead of the second."""
+    server = serve(lambda a: correct(a) if a.model == "x" else "Answer: 1", "xy", kind="plain")
+    endpoints = {"a": server.endpoint("openai", concurrency=2)}
+    project.write(questions(200), endpoints=endpoints, models=[*map(model, "xy")], settle={}).run()
+    leads = accumulate(1 if asked.model == "x" else -1 for asked in server.asked)
+    assert max(map(abs, leads)) <= 3
 
 
 def test_the_limit_falls_to_what_a_server_takes_and_climbs_again(project, serve):
