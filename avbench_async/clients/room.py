@@ -32,6 +32,12 @@ class Room:
     starts_whole: bool = False
     # Set once a thought has come inside the text, where a cut one looks like an answer.
     thinks_inline: bool = False
+    # Set once its chat template has added tokens after an unfinished turn.
+    closes_turns: bool = False
+
+    @property
+    def continues(self) -> bool:
+        return self.dialect.continues and not self.closes_turns
 
 
 def needs_own_cap(request: Request, room: Room) -> bool:
@@ -53,7 +59,7 @@ class Turn:
         self._own_budget = None if room.dialect.takes_budget else given.think_tokens
         self._may_force = bool(self._own_budget or given.max_tokens is None)
         self._written = 0  # the tokens in the reply so far
-        self._cap = request.max_tokens  # of the last request
+        self._first_cap = self._cap = request.max_tokens  # of its first request, and of its last
         self._read: int | None = None  # the tokens of the prompt
         self._is_context_full = False
         self._had_whole_room = False  # if so, starting again would gain nothing
@@ -65,7 +71,7 @@ class Turn:
 
     async def finish(self, reply: Reply) -> Reply:
         """Go on from a first reply that was cut off, and mark the result with how it ended."""
-        self._read = reply.input_tokens
+        self._read, self._first_cap = reply.input_tokens, self._cap
         self._note(self._with_cut_thought(reply))
         if self._is_thinking(reply):
             reply = await self._start_again(reply, self._cap_for_thought())
@@ -122,10 +128,10 @@ class Turn:
 
     async def _start_again(self, cut: Reply, cap: int) -> Reply:
         """Ask from the beginning with `cap` tokens, unless that is no more than `cut` had."""
-        if self._had_whole_room or cut.forced or cap <= self._cap:
+        if self._had_whole_room or cut.forced or cap <= self._first_cap:
             return cut
         self._room.starts_whole = self._had_whole_room = True
-        self._written = 0
+        self._written, self._is_context_full = 0, False
         self._note(again := self._with_cut_thought(await self._ask(self._request, cap)))
         return replace(combined([cut, again]), reasoning=again.reasoning, input_tokens=self._read)
 
@@ -133,21 +139,23 @@ class Turn:
         """Let the model finish its answer, from where it stopped if the server can do that."""
         request, whole_room = self._request, self._written + left
         # A server may hold back half a tool call, and a grammar starts from its beginning.
-        if self._room.dialect.continues and cut.text and not (request.tools or request.schema):
+        if self._room.continues and cut.text and not (request.tools or request.schema):
+            expected = (self._read or 0) + self._written
             rest = await self._after([_own_turn(cut, cut.text)], request, left)
-            if rest and rest.text:
+            if rest and self._read and not cut.reasoning and (rest.input_tokens or 0) > expected:
+                self._room.closes_turns = True  # so `rest` was a reply to `cut`, and not its end
+            elif rest and rest.text:
                 if rest.thinks_inline:  # it has closed a thought, which `cut` began
                     cut = replace(cut, text="", reasoning=cut.reasoning + cut.text)
-                # A template that cannot leave a turn open makes the model begin again.
-                is_whole = rest.reasoning.strip() or rest.text.startswith(cut.text)
-                return self._joined(cut, rest, rest.text if is_whole else cut.text + rest.text)
+                has_begun_again = rest.reasoning.strip() or rest.text.startswith(cut.text)
+                return self._joined(cut, rest, ("" if has_begun_again else cut.text) + rest.text)
         return await self._start_again(cut, whole_room)
 
     async def _force(self, cut: Reply) -> Reply:
         """Close the thought, and ask for the answer. Failing that, ask for it in a further turn."""
         cap = min(FORCED_CAP, self._left()) if self._given.max_tokens else FORCED_CAP
         request, dialect, ways = self._request, self._room.dialect, []
-        if dialect.continues and cut.thought:
+        if self._room.continues and cut.thought:
             ways.append(([_own_turn(cut, dialect.after_thought)], request))
         told: list[Message] = [
             {"role": "assistant", "content": cut.reasoning},

@@ -46,7 +46,9 @@ def test_a_cut_answer_goes_on_from_where_it_stopped(serve, provider):
     assert server.asked[1].messages[-1] == {"role": "assistant", "content": "So 70"}
 
 
-@pytest.mark.parametrize("second", [Refuse(400, "No prefill."), Say("")])
+@pytest.mark.parametrize(
+    "second", [Refuse(400, "No prefill."), Say(""), Say("That is correct!", read=973)]
+)
 def test_an_answer_that_the_server_will_not_continue_is_asked_again(serve, second):
     server = serve(in_turn(cut("So 70"), second, "So 7001."))
     assert ask(server, provider="ollama")[1].text == "So 7001."

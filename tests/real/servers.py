@@ -14,10 +14,11 @@ import pytest
 CONTEXT = 512
 HUB_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 MODELFILE = '''FROM "{gguf}"
-TEMPLATE """{{{{ range .Messages }}}}<|im_start|>{{{{ .Role }}}}
-{{{{ .Content }}}}<|im_end|>
-{{{{ end }}}}<|im_start|>assistant
-"""
+TEMPLATE """{{{{ range $i, $m := .Messages }}}}<|im_start|>{{{{ .Role }}}}
+{{{{ .Content }}}}{{{{ if gt (len (slice $.Messages $i)) 1 }}}}<|im_end|>
+{{{{ else if ne .Role "assistant" }}}}<|im_end|>
+<|im_start|>assistant
+{{{{ end }}}}{{{{ end }}}}"""
 PARAMETER stop <|im_end|>
 PARAMETER num_thread 1
 PARAMETER num_ctx {context}
