@@ -187,7 +187,7 @@ class Case:
     wording: str | None = None  # in a family that asks in several ways: "plain", "hurried", ...
     twin: Twin | None = None  # in a pair of which one has all its facts, and the other has not
     group: str | None = None  # shared by the copies of one question
-    omits_answer_line: bool = False  # whether no closing instruction follows `choices`
+    closing: str | None = None  # the line after `choices`. Unset, it is that of older runs
 
     @property
     def cluster(self) -> str | None:
@@ -236,11 +236,12 @@ class Case:
         if not self.choices:
             return text
         options = "\n".join(map("{}. {}".format, LETTERS, self.choices))
-        if self.omits_answer_line:
-            return f"{text}\n\n{options}"
-        if self.checks.fields and not self.checks.choice:
-            return f'{text}\n\n{options}\n\nChoose all that apply. End with "Answer: <letters>".'
-        return f'{text}\n\n{options}\n\nEnd with "Answer: <letter>".'
+        is_set = bool(self.checks.fields and not self.checks.choice)
+        closing = self.closing
+        if closing is None:
+            closing = 'End with "Answer: <letters>".' if is_set else 'End with "Answer: <letter>".'
+        last = f"Choose all that apply. {closing}".rstrip() if is_set else closing
+        return f"{text}\n\n{options}\n\n{last}" if last else f"{text}\n\n{options}"
 
     def at_repeat(self, repeat: int) -> "Case":
         """The case as it is asked and graded in `repeat`, counted from 0."""

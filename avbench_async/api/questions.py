@@ -58,7 +58,9 @@ def cases(suite: str | os.PathLike[str], *, variants: int = 4, seed: int = 1) ->
     if not isinstance(suite, str | os.PathLike):
         raise UsageError(f"cases: give a suite's name or a path. The suites: {', '.join(SUITES)}.")
     settings = parse(Families, {"variants": variants, "seed": seed}, "cases")
-    loaded = load_cases([os.fspath(suite)], Path.cwd(), settings, SUITES, needs_checks=True).suite
+    loaded = load_cases(
+        [os.fspath(suite)], Path.cwd(), settings, SUITES, needs_checks=True, answer_line=True
+    ).suite
     if played := next((case for case in loaded.cases if case.episode), None):
         raise UsageError(f"{played.id} is an episode with tools, which only `run` can play.")
     return [

@@ -6,8 +6,11 @@ from collections.abc import Container
 from avbench_async.case import Case
 from avbench_async.suites.files.fields import fill_in
 
-# It is the same for every key, so it hints at none. It has no placeholder for a model to copy.
-ANSWER_LINE = '\n\nEnd with a line that starts with "Answer:" and gives your result.'
+# The lines hint at no key, and have no placeholder such as <letter>, which small models copy.
+_ASKING = 'End with a line that starts with "Answer:" and gives'
+ANSWER_LINE = f"\n\n{_ASKING} your result."
+_LETTER_LINE = f"{_ASKING} the letter of your choice."
+_LETTERS_LINE = f"{_ASKING} the letters of your choices."
 _ASKS_FOR_ONE = re.compile(r"""["'“`]\**(?:final )?answer:|\banswer:\s*(?:<|\Z)""", re.IGNORECASE)
 
 
@@ -19,8 +22,8 @@ def close_questions(cases: list[Case], keyed: Container[int], answer_line: bool)
     """
     for at, case in enumerate(cases):
         if case.choices:
-            if not answer_line:
-                fill_in(case, "omits_answer_line", True)
+            line = case.closing or (_LETTER_LINE if case.checks.choice else _LETTERS_LINE)
+            fill_in(case, "closing", line if answer_line else "")
         elif answer_line and at in keyed and case.checks and not _asks_for_one(case.prompt):
             fill_in(case, "prompt", case.prompt.rstrip() + ANSWER_LINE)
 

@@ -69,7 +69,7 @@ def load_cases(
 
     With `needs_checks`, a case that no rule can grade is an error. One `UsageError` holds the
     errors of every file. `before_drawing` is told how many cases are about to be drawn.
-    `answer_line` is the setting of bench.toml; with None, only options get a closing line.
+    `answer_line` is the setting of bench.toml; with None, no question gets a new closing line.
     """
     builder = SuiteBuilder(
         needs_checks=needs_checks, keeps_rows=keeps_rows, answer_line=answer_line

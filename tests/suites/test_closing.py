@@ -18,10 +18,16 @@ def test_the_line_is_sent_unless_it_is_turned_off(project, serve):
     assert asked == [OPEN["question"] + ANSWER_LINE, OPEN["question"]]
 
 
+def test_without_the_setting_options_keep_the_line_that_stored_answers_have(tmp_path):
+    (one,) = mapped(tmp_path, "q.jsonl", lines(WITH_OPTIONS)).suite.cases
+    assert one.question == 'Which?\n\nA. Vx\nB. Vy\n\nEnd with "Answer: <letter>".'
+
+
 def test_options_lose_their_closing_line_too_and_no_id_changes(tmp_path):
     text = lines(OPEN, WITH_OPTIONS)
     on, off = (mapped(tmp_path, "q.jsonl", text, answer_line=x).suite.cases for x in (True, False))
     assert [one.question.count("Answer:") for one in on + off] == [1, 1, 0, 0]
+    assert "<" not in on[1].question and off[1].question.endswith("B. Vy")
     assert [one.id for one in on] == [one.id for one in off]
 
 

@@ -14,9 +14,7 @@ from avbench_async.suites.files.source import TOO_DEEP, SpoiltCell, as_text, quo
 from avbench_async.validation import explain
 
 _VERBATIM = frozenset({"prompt", "context", "reference", "rubric"})
-_NOT_TEXT = frozenset(
-    {"checks", "tool_preferred", "choices", "messages", "size", "rotate", "omits_answer_line"}
-)
+_NOT_TEXT = frozenset({"checks", "tool_preferred", "choices", "messages", "size", "rotate"})
 _NEEDED_KEYS = frozenset({"id", "prompt", "checks"})
 _PLAIN_KEYS = _NEEDED_KEYS | {"category", "mode", "reference", "rubric", "source"}
 

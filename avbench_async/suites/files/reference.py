@@ -22,14 +22,20 @@ from avbench_async.suites.files.reference_text import (
     value_part,
     without_assertion,
 )
-from avbench_async.suites.files.rounding import implied_tolerance
 from avbench_async.suites.files.source import (
     ShownNumber,
-    SpoiltCell,
     as_text,
     parse_cell,
     quoted,
     word_count,
+)
+from avbench_async.suites.files.tolerance import (
+    PLUS_MINUS,
+    absolute_tolerance,
+    implied_tolerance,
+    notation_of,
+    read_tolerance,
+    same_unit,
 )
 
 MOST_TERM_WORDS = 6
@@ -72,11 +78,9 @@ _IS_YES_OR_NO = re.compile(
     re.IGNORECASE,
 )
 _TRUTH_VALUES = {"T": True, "t": True, "1": True, "F": False, "f": False, "0": False}
-_POINT_NOTATION = Notation((), semicolons=False)
 # Three decimals are left out, since the point may then group thousands.
 _PLAIN_NUMBER = re.compile(r"(-?\d{1,15}(?:\.\d\d?)?)(?: ([A-Za-z/]+))?", re.ASCII)
 _SAVED_LIST = re.compile(r"""\[\s*["'].*["']\s*\]""", re.DOTALL)  # as a table holds a list of texts
-_PLUS_MINUS = re.compile(r"\s*(?:±|\+/?-)\s*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,11 +107,11 @@ class Expectation:
     def checks(self, notation: Notation) -> Checks:
         """Raises `NotCheckable`, or `UsageError` for what is an error with any scorer."""
         try:
-            margin = _read_tolerance(self.tolerance, notation)
+            margin = read_tolerance(self.tolerance, notation)
         except UnclearNumber as error:
             raise UsageError(f"tolerance: {error}") from None
         try:
-            return self._checks(margin, _notation_of(self.reference, notation))
+            return self._checks(margin, notation_of(self.reference, notation))
         except UnclearNumber as error:
             raise NotCheckable(f"reference: {error}") from None
 
@@ -180,7 +184,7 @@ class Expectation:
         self, text: str, margin: CellValue | None, notation: Notation
     ) -> Checks | None:
         """Read "120 ± 2 kt" and "120 kt ± 2%"."""
-        parts = [read_quantity(part, notation) for part in _PLUS_MINUS.split(text)]
+        parts = [read_quantity(part, notation) for part in PLUS_MINUS.split(text)]
         if margin or len(parts) != 2 or not (parts[0] and parts[1]):
             return None
         unit = parts[0].unit or (None if parts[1].unit == "%" else parts[1].unit)
@@ -225,14 +229,14 @@ class Expectation:
 
     def _number(self, quantity: CellValue, margin: CellValue | None) -> Checks:
         unit = quantity.unit or self.unit
-        if self.unit and not _same_unit(unit, self.unit):
+        if self.unit and not same_unit(unit, self.unit):
             raise NotCheckable(
                 f"reference: is in {unit!r}, and the unit column says {self.unit!r}. Keep one."
             )
         if not isfinite(quantity.value):
             raise NotCheckable("reference: is too large a number. Correct it.")
-        tolerance = _absolute(margin, quantity.value, unit) if margin else 0.0
-        wraps = _same_unit(unit, "deg") and tolerance < 180 and _DIRECTION.search(self.prompt)
+        tolerance = absolute_tolerance(margin, quantity.value, unit) if margin else 0.0
+        wraps = same_unit(unit, "deg") and tolerance < 180 and _DIRECTION.search(self.prompt)
         number = NumberCheck(quantity.value, tolerance, unit=unit, modulo=360.0 if wraps else None)
         return Checks((number,), (quantity.remark,) if quantity.remark else ())
 
@@ -256,10 +260,6 @@ def _plain_number(cell: object) -> CellValue | None:
     if found and (not found[2] or (find_unit(found[2]) and found[2].upper() != "FL")):
         return CellValue(float(found[1]), found[2])
     return None
-
-
-def _notation_of(cell: object, of_file: Notation) -> Notation:
-    return _POINT_NOTATION if isinstance(cell, ShownNumber) else of_file
 
 
 def _is_blank(cell: object) -> bool:
@@ -301,44 +301,3 @@ def _has_measure(text: str) -> bool:
     last = re.fullmatch(r"\W?\d.*[\d ]([^\d ]{2,}|[°%])", text)
     first = re.match(r"\W?\d[\d.,]* ?([^\W\d]{2,})\b.*\d", text)
     return any(found and find_unit(found[1]) for found in (last, first))
-
-
-def _same_unit(one: str | None, other: str | None) -> bool:
-    if one is None or other is None:
-        return one == other
-    return (find_unit(one) or one.casefold()) == (find_unit(other) or other.casefold())
-
-
-def _read_tolerance(cell: object, notation: Notation) -> CellValue | None:
-    if cell is None:
-        return None
-    if isinstance(cell, SpoiltCell):
-        raise UnclearNumber(cell.problem)
-    if isinstance(cell, int | float) and not isinstance(cell, bool):
-        margin: CellValue | None = CellValue(float(str(cell)))
-    else:
-        text = _PLUS_MINUS.sub("", plain_typing(str(cell)), count=1)
-        margin = read_quantity(text, _notation_of(cell, notation))
-    if margin is None or margin.remark or not isfinite(margin.value):
-        raise UnclearNumber(f"{quoted(cell)} is not a number. Write it like 5, 0.5 or 2%.")
-    if margin.value < 0:
-        raise UnclearNumber(f"{quoted(cell)} is negative, so no answer could pass. Use 0 or more.")
-    return margin
-
-
-def _absolute(margin: CellValue, value: float, unit: str | None) -> float:
-    """A tolerance in the unit of the `value` that it belongs to."""
-    if margin.unit == "%":
-        share = float(f"{abs(value) * margin.value / 100:.12g}")
-        if _same_unit(unit, "%") and margin.value:
-            raise NotCheckable(
-                f"tolerance: {margin.value:g}% of a percentage is ambiguous. Write "
-                f"{margin.value:g} for percentage points, or {share:g} for that share of the value."
-            )
-        return share
-    # "± 2°" serves a temperature as well as an angle.
-    if margin.unit not in (None, "°") and not _same_unit(margin.unit, unit):
-        raise NotCheckable(
-            f"tolerance: is in {margin.unit!r}, and the reference is not. Give both in one unit."
-        )
-    return margin.value
