@@ -180,7 +180,7 @@ def indexed(tmp_path, monkeypatch):
 
 
 def test_a_large_run_opens_from_its_index_before_it_is_graded(view, indexed, monkeypatch):
-    graded = view(indexed)
+    graded = view(varied_run(indexed / "twin", 30))
     expected = ask(graded, "cases", search="übung"), headline(graded)
     monkeypatch.setattr(WatchedRun, "_grade", lambda _: anyio.sleep_forever())
     address = view(indexed)

@@ -24,7 +24,7 @@ _RELOAD = """function reload() {
   if (document.activeElement.href) setTimeout(reload, 2000);
   else location.reload();
 }
-setTimeout(reload, 2000);"""
+setTimeout(reload, %d);"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,22 +55,23 @@ def run_page(watched: WatchedRun, snapshot: Snapshot, *, is_in_folder: bool) -> 
 
 def waiting_page(watched: WatchedRun) -> Page:
     """Make the page that stands in for a run until it has been read."""
-    return _waiting(name=well_formed(watched.folder.name), watched=watched, listed=())
+    pause_ms = 2000 if watched.problem else 200  # otherwise the server holds each request back
+    return _waiting(pause_ms, name=well_formed(watched.folder.name), watched=watched, listed=())
 
 
 def folder_page(folders: Sequence[Path], history: History | None) -> Page:
     """Make the list of these runs, which come oldest first, with their history if it is known."""
     listed = [(well_formed(folder.name), _describe(folder)) for folder in reversed(folders)]
     if not history:
-        return _waiting(name="Model history", watched=None, listed=listed)
+        return _waiting(2000, name="Model history", watched=None, listed=listed)
     html = render_history(history, {name for name, _ in listed}, listed)
     return Page(html, security_policy(join_files(["page.css"])))
 
 
-def _waiting(**values: object) -> Page:
-    style = join_files(["page.css"])
-    html = template("waiting.html").render(style=style, script=_RELOAD, **values)
-    return Page(html, security_policy(style, _RELOAD))
+def _waiting(pause_ms: int, **values: object) -> Page:
+    style, script = join_files(["page.css"]), _RELOAD % pause_ms
+    html = template("waiting.html").render(style=style, script=script, **values)
+    return Page(html, security_policy(style, script))
 
 
 def _describe(folder: Path) -> str:

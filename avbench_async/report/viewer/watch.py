@@ -94,6 +94,7 @@ class WatchedRun:
         try:
             if not self._snapshot and (stored := await run_sync(_open_stored, self.folder)):
                 self._replace(stored)
+                await anyio.sleep(3 * _SHORTEST_REST_S)  # so that the page opens first
             began = time.time()
             self._replace(await self._grade())
             self.read_at, self.problem = began, None
