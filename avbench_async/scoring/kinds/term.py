@@ -98,5 +98,5 @@ def _is_guess(text: str, sentences: list[str], terms: Sequence[Term]) -> bool:
     # In `dust or sand whirls`, the last item's noun belongs to the first too.
     noun = "".join(read_sentence(items[-1]).stems[1:]) if items else ""
     joined = [read_sentence(item).joined for item in items]
-    asked = [any(key in item or (item + noun).startswith(key) for key in keys) for item in joined]
+    asked = [any(key in (item if key in noun else item + noun) for key in keys) for item in joined]
     return asked.count(False) > (0 if unsure else len(terms) + 2)
