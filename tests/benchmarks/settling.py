@@ -34,7 +34,7 @@ FAULTY = {
         [0.70, 0.73], own=[0.8, 0.65], fixed=200
     ),
     "Equal by weight, with 2,000 fixed cases": World([0.6, 0.7], own=[0.714, 0.7], fixed=2000),
-    "An added model, equal to the best, that hides a fifth": World([0.7, 0.7, 0.6], hidden=0.2),
+    "A third model, equal to the best, that hides a fifth": World([0.7, 0.7, 0.6], hidden=0.2),
 }
 
 QUANTISED = [0.70, 0.70, 0.69, 0.60]

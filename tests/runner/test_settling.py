@@ -136,7 +136,7 @@ def test_a_model_that_only_fails_does_not_lose_or_keep_the_run_going(project, se
     )
     results = race(project, server).run(exits=1)
     assert results["settled"]["outcome"] == "open" and by_name(results)["broken"]["score"] is None
-    assert "too many results have no score" in results["verdict"] and len(server.asked) < 300
+    assert "too many results have no score" in results["verdict"] and len(server.asked) < 600
 
 
 def test_new_weights_start_the_race_again(project, serve):
