@@ -184,3 +184,23 @@ def test_a_loop_is_found(ending):
 )
 def test_long_working_is_no_loop(text):
     assert not is_looping(text)
+
+
+@pytest.mark.parametrize(
+    ("start", "repeated"),
+    [
+        ("Mass of all baggage: 315 kg\n\n", "Answer: 315 kg\n\n"),
+        ("its three letters are:\n\nS - \nK - \n", "I - \nN - \nY - \nT - \nA - \nY - \nE - \n"),
+    ],
+)
+def test_the_loops_of_smollm2_135m_are_found_once_they_have_gone_on(start, repeated):
+    assert not is_looping(start + repeated * 3)
+    assert is_looping(start + repeated * 40)
+
+
+def test_smollm3_answers_once_its_thought_is_closed(serve):
+    thought = "\nOkay, let's see. I need to figure out how much fuel is left after using"
+    answer = "Fuel remaining = 335 L - 105 L = 230 L  \n\nAnswer: 230 L"
+    server = serve(in_turn(cut(thinking=thought), answer), kind="llama.cpp")
+    _, reply = ask(server, generation={"think": True, "think_tokens": 20, "max_tokens": 90})
+    assert (reply.text, reply.reasoning, caps(server)) == (answer, thought, [20, 70])
