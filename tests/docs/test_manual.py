@@ -39,6 +39,9 @@ def ollama(serve, monkeypatch):
 
 @pytest.mark.parametrize("page", ["README.md", "commands.md", "migrating.md"])
 def test_commands_run(project, ollama, page):
+    """The models are small, so that `init` chooses the suite that is quickest to draw."""
+    small = {"digest": "digest-1", "details": {"parameter_size": "1B"}}
+    ollama.routes["/api/tags"] = {"models": [{"name": name, **small} for name in ollama.weights]}
     for matrix in blocks(page, "json"):
         (project.folder / "models.json").write_text(matrix, encoding="utf-8")
     for line in "".join(blocks(page, "sh")).splitlines():

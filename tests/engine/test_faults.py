@@ -67,7 +67,8 @@ def test_only_the_models_own_endings_are_graded(project, serve, provider):
     endings = ["stop", "STOP", "end_turn", "length", "max_tokens", "cancelled", "a_new_reason"]
     server = serve(lambda asked: correct(asked, finish=endings[asked.number or 0]))
     endpoints = {"a": server.endpoint(provider, concurrency=1)}
-    project.write(questions(len(endings)), endpoints=endpoints, retry={"attempts": 1})
+    settings = {"retry": {"attempts": 1}, "generation": {"max_tokens": 10}}
+    project.write(questions(len(endings)), endpoints=endpoints, **settings)
     rows = project.run(exits=1)["results"]
     assert [row["score"] for row in rows] == [1] * 5 + [None] * 2
     assert [row["truncated"] for row in rows[:5]] == [False] * 3 + [True] * 2
