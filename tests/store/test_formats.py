@@ -112,3 +112,18 @@ def test_history_keeps_the_keys_of_its_first_format(project, settled):
     for old, new in zip(stored["models"], today["models"], strict=True):
         assert (old["name"], old["score"]) == (new["name"], new["score"])
         assert old.keys() <= new.keys() and old["runs"][0].keys() <= new["runs"][0].keys()
+
+
+def test_a_run_of_format_3_is_reported_whole_and_resumes(project, serve, monkeypatch):
+    """It has set-ups, examples, a baseline and a requirement, and its server was upgraded."""
+    shutil.copytree(SAMPLE.with_name("format_3"), project.folder, dirs_exist_ok=True)
+    run, server = project.folder / "results" / "run", serve(models=["good", "poor"])
+    monkeypatch.setenv("OLLAMA_HOST", server.url)
+    for command in (["report", run], ["run", "--resume", run]):
+        project.command(*command, exits=(0, 1))
+        results = project.results()
+        figures = [(m["score"], m["answered"], m["memory_mb"]) for m in results["models"]]
+        assert figures == [(1, 10, 1000)] * 2 + [(0, 10, 1000)] * 2
+        assert results["models"][1]["varied"] and len(results["requirements"]) == 4
+        assert {change["difference"] for change in results["changes"]} == {0, 1}
+    assert not server.requests
