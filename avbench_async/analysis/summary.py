@@ -8,6 +8,7 @@ from functools import cache
 
 from avbench_async.analysis.agreement import Agreement, measure_agreement
 from avbench_async.analysis.contest import Contest
+from avbench_async.analysis.copies import identical_pairs
 from avbench_async.analysis.evidence import Evidence, LimitOutcome, Shares, of_all, plain_evidence
 from avbench_async.analysis.findings import (
     BaselineChange,
@@ -54,6 +55,7 @@ class Summary:
     changes: list[BaselineChange]
     requirements: list[RequirementResult]
     factors: list[Factor]
+    identical: list[tuple[str, str]]  # the pairs of models whose replies are the same text
     agreement: list[Agreement]
     judge_tokens: Tokens
     missed_by_all: int
@@ -112,6 +114,7 @@ def summarise(run: StoredRun, tally: RunTally, reviews: Reviews) -> Summary:
         changes=list(find_changes(plan, evidence, tally.index, scores)),
         requirements=list(find_requirements(plan, evidence, tally.index, grades)),
         factors=find_factors(plan, scores),
+        identical=identical_pairs({each.model.name: each.replies for each in tally.models}),
         agreement=[measure_agreement(j, tally.rule, n) for j, n in tally.judged.items() if n],
         judge_tokens=Tokens(sum(t.input for t in judged), sum(t.output for t in judged)),
         missed_by_all=len(missed),

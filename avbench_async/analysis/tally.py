@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from avbench_async.analysis.copies import ReplyHashes
 from avbench_async.analysis.episodes import EpisodeTally
 from avbench_async.analysis.incidents import LONGEST_EXAMPLE, IncidentKind, IncidentTally
 from avbench_async.analysis.index import CaseIndex
@@ -171,6 +172,7 @@ class ModelTally:
         self.tokens, self.judge_tokens = Tokens(), Tokens()
         self.incidents = IncidentTally()
         self.speed = SpeedTally()
+        self.replies = ReplyHashes()
         self.letters = LetterTally()
         self.episodes = EpisodeTally()
 
@@ -182,6 +184,7 @@ class ModelTally:
             self.incidents.add("pending", case, "pending")
         elif record["status"] == "answered":
             self._add_answer(record)
+            self.replies.add(place, record["answer"])
             if self._has_costs:
                 self.costs.add(place, cost_of(record, self._run.prefer))
             self._add_ending(place, case, record, result)

@@ -74,7 +74,10 @@ async def llama_router(subject: Subject) -> ModelInfo:
         props = await subject.http.look_up(url.update_query(model=subject.model, autoload="false"))
     files = [value for flag, value in pairwise(status.get("args") or ()) if flag in _ROUTER_FILES]
     info = _with_props(await listed(subject), props or {})
-    return info.model_copy(update={"files": ", ".join(files) or None})
+    # The router gives its build even while the model is not loaded.
+    build = (await subject.http.look_up_at_root("/props")).get("build_info")
+    server = f"llama-server {build}" if build else info.server
+    return info.model_copy(update={"files": ", ".join(files) or None, "server": server})
 
 
 def _with_props(info: ModelInfo, props: Entry) -> ModelInfo:

@@ -18,14 +18,17 @@ _LAST_CONFIRM_S = 1.5
 
 
 class DigestGuard:
-    """The guard reads digests from the servers, and calls `on_change` if a model has changed."""
+    """The guard reads digests from the servers, and calls `on_change` if a model has changed.
+
+    `on_change` gets what is known of the model now, and the keys of the answers that are void.
+    """
 
     def __init__(
         self,
         lanes: Sequence[Lane],
         journal: Journal,
         notify: Callable[[str], None],
-        on_change: Callable[[Backlog, ModelInfo], None],
+        on_change: Callable[[Backlog, ModelInfo, list[str]], None],
     ) -> None:
         self._lanes = lanes
         self._journal = journal
@@ -91,21 +94,22 @@ class DigestGuard:
         if not any(known):
             return
         planned, now = source.model.facts, merged([info for info in known if info])
-        is_everywhere = all(known) and not any(backlog in x.set_aside_for for x in self._lanes)
         if now is None:
-            error = RequestError("model", "its weights differ from its replicas'")
-            lane.set_aside(backlog, error)
-            if not had_served:
-                return
-        elif _is_same(now, planned):
+            lane.set_aside(backlog, RequestError("model", "its weights differ from its replicas'"))
+            if had_served:
+                self._on_change(backlog, planned, backlog.take_unconfirmed())
             return
-        elif is_other_server(planned.server, now.server, all_answer=is_everywhere):
+        # A server that swaps models says less of one that is not loaded, which is no change.
+        news = {key: getattr(now, key) for key in _IDENTITY}
+        news = {k: v for k, v in news.items() if v not in (None, getattr(planned, k))}
+        if not news:
+            return
+        is_everywhere = all(known) and not any(backlog in x.set_aside_for for x in self._lanes)
+        if is_other_server(planned.server, now.server, all_answer=is_everywhere):
             self._notify(f"{name} is on {now.server} now, so all its cases are asked again.")
             self._journal.void(source.owner)
-        elif planned.digest and now.digest != planned.digest:
+        elif planned.digest and "digest" in news:
             self._notify(f"{name} has other weights now, so all its cases are asked again.")
-        self._on_change(backlog, now or planned)
-
-
-def _is_same(one: ModelInfo, other: ModelInfo) -> bool:
-    return all(getattr(one, key) == getattr(other, key) for key in _IDENTITY)
+        kept = {key: getattr(planned, key) for key in _IDENTITY if key not in news}
+        void = backlog.take_unconfirmed() if "digest" in news else []
+        self._on_change(backlog, now.model_copy(update=kept), void)

@@ -200,9 +200,9 @@ class Scheduler:
         model = self._answers[job.label].model
         self._on_outcome(Outcome(model, job.case, job.repeat, record, job.scores or {}))
 
-    def _change_weights(self, backlog: Backlog, facts: ModelInfo) -> None:
+    def _change_weights(self, backlog: Backlog, facts: ModelInfo, void: list[str]) -> None:
         backlog.source.adopt(facts)
-        self._start_again(backlog, backlog.take_unconfirmed(), _CHANGED)
+        self._start_again(backlog, void, _CHANGED)
 
     def _start_again(self, backlog: Backlog, void: list[str], reason: RequestError) -> None:
         for name in self._answers:

@@ -184,6 +184,14 @@ def _reviews(run: Summary) -> Iterator[Caution]:
 
 
 def _whole_run(run: Summary) -> Iterator[Caution]:
+    # Each model is named once, beside the first model that it repeats.
+    for name, first in {b: a for a, b in reversed(run.identical)}.items():
+        yield Caution(
+            "identical",
+            name,
+            f"{name} gives the same replies as {first}, word for word, so they may be one model.",
+            "Check that the server applies what should differ: its weights, adapter or settings.",
+        )
     if before := run.plan.narrowed_from:
         yield Caution(
             "narrowed",

@@ -64,3 +64,12 @@ def test_the_weakest_family_and_the_largest_solved_size_are_given(tmp_path):
     [found] = summarise(tmp_path, cases, {"m": knows({0, 1, 3, 4, 5})}).models
     assert [skill.name for skill in found.weakest] == ["dial"]
     assert (found.sizes["dial"].solved, found.sizes["dial"].asked) == (10, 20)
+
+
+def test_models_whose_long_replies_are_the_same_text_are_named(tmp_path):
+    def working(words):
+        return lambda case, _: f"For {case.id} I {words} the parts. " * 5 + right(case)
+
+    replies = {"base": working("add"), "tuned": working("add"), "other": working("sum")}
+    summary = summarise(tmp_path, questions(24), replies | {"short": right, "brief": right})
+    assert kinds(summary) == [("identical", "tuned")]

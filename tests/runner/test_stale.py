@@ -62,6 +62,17 @@ def test_an_upgrade_in_the_middle_of_a_run_is_treated_as_new_weights(project, se
     assert "is on Ollama 0.25.0 now" in project.output
 
 
+def test_a_server_that_says_less_of_a_model_than_before_has_not_changed(project, serve):
+    def script(asked):
+        server.routes["/props"] = {"total_slots": 1} if server.asked[1:] else props
+        return correct(asked)
+
+    server = serve(script, kind="llama.cpp")
+    props = server.routes["/props"] = {"total_slots": 1, "modalities": {"vision": True}}
+    project.write(questions(6), endpoints={"a": server.endpoint("openai")}).run()
+    assert len(server.asked) == 6
+
+
 def test_a_replica_that_is_down_is_no_change_of_version(project, serve):
     one, two = (serve(lambda a: Refuse(400) if a.number == 0 else correct(a)) for _ in range(2))
     two.routes["/api/version"] = {"version": "0.25.0"}
