@@ -28,7 +28,7 @@ _TIMED_GROWTH = 7
 _FILL = 0.8  # of the time that is left
 _LAST_SHARE = 0.02  # of the whole time; no batch starts in it
 # The reports take a fixed time, and for each result a multiple of the time that grading it takes.
-REPORTS_S, _TIMES_GRADING = 0.7, 4
+REPORTS_S, _TIMES_GRADING = 0.7, 2
 _UNASKED_SHARE = 1 / 8  # what a result that is not asked costs them, beside one that is
 _LOOK_EVERY_S = 1.0
 

@@ -112,7 +112,7 @@ def race(url, concurrency, *flags, **settings):
     """Two names for one model, with a margin so small that the race cannot end soon."""
     models = [model() | {"name": name} for name in "ab"]
     endpoints = {"a": endpoint(url, concurrency)}
-    Project(Path()).write(endpoints=endpoints, models=models, settle={"margin": 1e-4}, **settings)
+    Project(Path()).write(endpoints=endpoints, models=models, settle={"margin": 1e-5}, **settings)
     found = cost(*AVBENCH, "run", "--fresh", *flags, may_be_partial=True)
     return found, sum(each["answered"] for each in Project(Path.cwd()).results()["models"])
 
@@ -121,9 +121,12 @@ def settling():
     with server(mean_delay_s=0.25) as url:
         race(url, 32, "--for", "40s", cases=["basics"])
         print(f"settling on 32 slots: {json.load(urlopen(f'{url}/busy')):.1%} busy")
+
+
+def night():
     with server() as url:
-        found, answers = race(url, 64, "--for", "600s", "--mode", "text", cases=["families"])
-    print(f"settling, {answers:,} answers: {found.wall_s:.0f} s, {found.megabytes:.0f} MB")
+        found, answers = race(url, 64, "--for", "300s", "--mode", "text", cases=["families"])
+    print(f"--for 300s, {answers:,} answers: {found.wall_s:.0f} s, {found.megabytes:.0f} MB")
 
 
 def history():
@@ -187,7 +190,7 @@ def llama(url):
 if __name__ == "__main__":
     measures = {
         each.__name__: each
-        for each in (cpu, start, busy, settling, history, growth, million, cluster)
+        for each in (cpu, start, busy, settling, night, history, growth, million, cluster)
     }
     print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}")
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
