@@ -27,6 +27,7 @@ def view(folder: Path | None, port: int, no_open: bool) -> None:
       avbench view
     """
     import os
+    import signal
 
     import anyio
 
@@ -36,6 +37,7 @@ def view(folder: Path | None, port: int, no_open: bool) -> None:
         folder = default_results() / (folder or "")
     if hasattr(os, "nice") and folder.is_dir() and any(map(is_live, [folder, *every_run(folder)])):
         os.nice(_LOWER_PRIORITY_BY)  # so that the live run and its models go first
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's `&` switches it off
     with suppress(KeyboardInterrupt):
         anyio.run(_serve, folder, port, not no_open)
 
