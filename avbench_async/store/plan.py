@@ -246,15 +246,6 @@ def case_lines(folder: Path) -> Iterator[bytes]:
         yield from islice(file, 1, None)
 
 
-def read_raw_cases(folder: Path) -> list[dict[str, Any]]:
-    """The cases as JSON objects, which is several times quicker than validating them."""
-    path = _plan_path(folder)
-    try:
-        return list(map(orjson.loads, path.read_bytes().splitlines()[1:]))
-    except ValueError:
-        raise _damaged(path) from None
-
-
 def _plan_path(folder: Path) -> Path:
     if not own_file(folder, PLAN_FILE).exists():
         raise UsageError(f"{folder} is not a run folder: it has no {PLAN_FILE}.")
