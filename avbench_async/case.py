@@ -124,6 +124,15 @@ class Checks:
         )
 
     @property
+    def mistakes(self) -> set[str]:
+        """The names of the wrong methods that any check knows."""
+        names: set[str] = set()
+        for each in self.numbers + self.fields:
+            if each.mistakes:
+                names.update(each.mistakes)
+        return names
+
+    @property
     def kinds(self) -> list[str]:
         """The kind of each check, such as "number" or "set"."""
         kinds = ["number"] * len(self.numbers) + ["term"] * len(self.terms)
@@ -139,7 +148,7 @@ class Episode:
     version: str  # a hash of the environment's code and starting state
     tools: tuple[dict[str, Any], ...]
     rounds: int
-    # orjson stores no field that starts with "_", so a case read from a run folder has None.
+    # It is not stored, so a case that is read from a run folder has None.
     _environment: Any = field(default=None, compare=False, repr=False)
 
     def start(self) -> Any:
@@ -197,7 +206,9 @@ class Case:
     @property
     def is_variant(self) -> bool:
         """Whether a family drew this case at random, as its id shows."""
-        found = _VARIANT_ID.fullmatch(self.id) if self.family else None
+        if not self.family:
+            return False
+        found = _VARIANT_ID.fullmatch(self.id)
         return found is not None and found[1] == self.family
 
     def identity(self, *, is_judged: bool) -> bytes:
@@ -221,13 +232,12 @@ class Case:
     def can_be_unsafe(self) -> bool:
         """Whether some wrong answer to this case counts as unsafe."""
         checks = self.checks
-        if checks.plan or checks.episode:
+        for each in checks.numbers + checks.fields:
+            if each.unsafe or each.hazards:
+                return True
+        if checks.plan or checks.episode or (checks.choice and checks.choice.unsafe):
             return True
-        if any(each and each.unsafe for each in (checks.choice, checks.decline)):
-            return True
-        return any(each.unsafe or each.hazards for each in checks.numbers) or any(
-            each.unsafe or each.hazards for each in checks.fields
-        )
+        return bool(checks.decline and checks.decline.unsafe)
 
     @property
     def question(self) -> str:

@@ -26,10 +26,12 @@ class ChanceTally:
         self._marks: defaultdict[tuple[int, Hashable, Hashable], float] = defaultdict(float)
         self._luck: defaultdict[tuple[int, Hashable], float] = defaultdict(float)
 
-    def add(self, case: Case) -> None:
-        checks, kind = case.checks, int(case.is_variant)
-        self._cases[kind] += bool(checks)
-        self._declined[kind] += bool(checks.decline)
+    def add(self, case: Case, is_variant: bool) -> None:
+        checks, kind = case.checks, is_variant
+        if checks:
+            self._cases[kind] += 1
+        if checks.decline:
+            self._declined[kind] += 1
         if not (checks.choice or checks.fields or checks.terms):
             return
         turns = min(self._repeats, len(case.choices)) if case.rotate else 1

@@ -68,7 +68,7 @@ def plain_evidence(
     plan: Plan, contest: Contest, index: CaseIndex, grades: Mapping[str, Grades]
 ) -> Evidence:
     """Decide the claims on cases that were fixed beforehand."""
-    shares, measure = Shares.of(plan), plan.measure or "score"
+    shares, measure = Shares.of(plan), plan.ranks_by
     alpha = shares.limits / max(len(grades) * len(plan.limits), 1) / 2
     rates = {
         (name, limit): each.on(limit.measure).sample(index.places(limit.scope)).mean(alpha)

@@ -2,10 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import Literal, get_args
 
-from avbench_async.analysis.index import FACETS
+from avbench_async.analysis.index import FACETS, facets_of
 from avbench_async.case import Case
 
 # The most serious first. `unfinished` is an answer that a limit of ours cut off, and `unrated` is
@@ -23,7 +22,6 @@ IncidentKind = Literal[
 ]
 KINDS: tuple[IncidentKind, ...] = get_args(IncidentKind)
 LONGEST_EXAMPLE = 300
-_facets_of = attrgetter(*FACETS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +45,7 @@ class IncidentTally:
 
     def add(self, kind: IncidentKind, case: Case, cause: str, message: str | None = None) -> None:
         self.totals[kind] += 1
-        self._by_facets[kind, _facets_of(case)] += 1
+        self._by_facets[kind, facets_of(case)] += 1
         self._by_cause[kind, cause] += 1
         if message and cause != "pending":
             self._examples.setdefault((kind, cause), message[:LONGEST_EXAMPLE])

@@ -3,21 +3,19 @@
 They grow beside the `Race` of pairs, round by round, in the run and again in its report.
 """
 
-from collections.abc import Collection, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Collection, Mapping
+from itertools import compress
 
 import numpy as np
 
 from avbench_async.analysis.claims import Mean
+from avbench_async.analysis.contest import Contest, Pair
 from avbench_async.analysis.evidence import Evidence, Shares
-from avbench_async.analysis.index import CaseIndex
-from avbench_async.analysis.race import Race, bounds
-from avbench_async.analysis.scores import CaseScores, Layout, Measure
+from avbench_async.analysis.scores import Layout, Measure
 from avbench_async.analysis.sequence import ConfidenceSequences, Flags, Floats
-from avbench_async.analysis.shortlist import Shortlist
 from avbench_async.store.plan import Limit, Plan, Scope
 
-Bounds = tuple[Floats, Floats]  # as `race.bounds` gives them
+Bounds = tuple[Floats, Floats]  # the lowest and highest mean of each model on each case
 
 
 class QuestionRace:
@@ -26,7 +24,7 @@ class QuestionRace:
     def __init__(self, plan: Plan) -> None:
         assert plan.settle
         self._plan, self._names = plan, [model.name for model in plan.models]
-        self._measure: Measure = plan.measure or "score"
+        self._measure = plan.ranks_by
         shares, models, margin = Shares.of(plan), len(self._names), plan.settle.margin
 
         def sequences(scope: Scope, alpha: float, guess: float) -> ConfidenceSequences:
@@ -47,11 +45,10 @@ class QuestionRace:
         }
         self.scopes: list[Scope] = [limit.scope for limit in plan.limits]
         self.scopes += [("category", topic) for topic in plan.topics]
-        self.measures = {self._measure, *(limit.measure for limit in plan.limits)}
+        self.measures = [limit.measure for limit in plan.limits]
         self._skipped = {limit: np.zeros(models, dtype=int) for limit in plan.limits}
         self._taken = np.zeros(models, dtype=int)
         self._cost_totals, self._cost_counts = np.zeros((2, models))
-        self._present: Collection[str] = self._names
 
     def add_round(
         self,
@@ -87,33 +84,14 @@ class QuestionRace:
         self._taken += rows * (~np.isnan(worst)).sum(axis=1)
         self._cost_totals += rows * np.nansum(costs, axis=1)
         self._cost_counts += rows * (~np.isnan(costs)).sum(axis=1)
-        self._present = present
 
-    def replay(
-        self,
-        index: CaseIndex,
-        scores: Mapping[Measure, Sequence[CaseScores]],
-        costs: Sequence[CaseScores],
-    ) -> None:
-        """Add every finished round of a stored run. Each sequence is in the plan's order."""
-        layout, count = index.layout, len(index.layout.families)
-        results = {measure: bounds(each, count) for measure, each in scores.items()}
-        paid, inside = bounds(costs, count)[0], {}
-        for scope in self.scopes:
-            places = index.places(scope)
-            inside[scope] = np.isin(range(count), range(count) if places is None else places)
-        asked = [len(each.counts) for each in scores[self._measure]]
-        for start, end in pairwise([0, *self._plan.round_ends]):
-            self.add_round(
-                Layout(layout.families[start:end], layout.generated),
-                {scope: flags[start:end] for scope, flags in inside.items()},
-                {m: (low[:, start:end], high[:, start:end]) for m, (low, high) in results.items()},
-                paid[:, start:end],
-                [name for name, cases in zip(self._names, asked, strict=True) if cases >= end],
-            )
+    @property
+    def able(self) -> list[str]:
+        """The models that have not skipped every case, or else all."""
+        return list(compress(self._names, self._taken)) or self._names
 
-    def evidence(self, race: Race) -> Evidence:
-        """Gather the claims so far. `race` has had the same rounds."""
+    def evidence(self, contest: Contest, near: Mapping[Pair, Mean]) -> Evidence:
+        """Gather the claims so far, with those about pairs after the same rounds."""
         names = self._names
         rates: dict[tuple[str, Limit], Mean] = {}
         for limit, sequences in self._rates.items():
@@ -128,8 +106,4 @@ class QuestionRace:
         paid = zip(names, self._cost_totals.tolist(), self._cost_counts.tolist(), strict=True)
         # Rounding keeps the order of equal costs from depending on the count.
         costs = {name: round(total / count, 6) for name, total, count in paid if count}
-        able = [name for name, taken in zip(names, self._taken, strict=True) if taken]
-        return Evidence(race.contest(able or names), race.near(), rates, topics, costs)
-
-    def shortlist(self, race: Race) -> Shortlist:
-        return Shortlist(self._plan, self.evidence(race), self._present)
+        return Evidence(contest, near, rates, topics, costs)

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from sys import intern
 from typing import Any, Literal
 
 from avbench_async.analysis.claims import Sample
@@ -19,8 +18,10 @@ from avbench_async.results.result import Result, is_committed
 Measure = Literal["score", "pass_rate", "unsafe"]
 # One result under one measure. None is a result that is missing.
 Mark = float | Literal["skipped"] | None
+Marks = tuple[Mark, Mark, Mark]  # one result under each measure
 # How many cases there are of each (family, sum of values, number of values).
 Cells = Counter[tuple[str | None, float, int]]
+_COSTS: dict[str, Literal["memory_mb", "latency_s"]] = {"memory": "memory_mb", "time": "latency_s"}
 
 
 @dataclass(frozen=True)
@@ -30,16 +31,6 @@ class Layout:
     families: Sequence[str | None]  # as `Case.cluster`
     generated: frozenset[str | None] = frozenset()  # the families whose cases are drawn variants
     mix: tuple[int, int] | None = None  # as `Plan.mix`
-
-    @classmethod
-    def of(cls, cases: Iterable[Case], mix: tuple[int, int] | None = None) -> "Layout":
-        families: list[str | None] = []
-        generated: set[str | None] = set()
-        for case in cases:
-            families.append(family := case.cluster and intern(case.cluster))
-            if family not in generated and case.is_variant:
-                generated.add(family)
-        return cls(families, frozenset(generated), mix)
 
     def first(self, count: int) -> "Layout":
         is_all = count >= len(self.families)
@@ -103,10 +94,9 @@ class CaseScores:
         self.missing = array("I", [0]) * cases  # the repeats that should have a score, and do not
         self.asked = bytearray(cases)  # 1 once some repeat has an outcome
 
-    def add(self, place: int, mark: Mark, *, is_asked: bool = True) -> None:
-        if isinstance(mark, str):
-            return
-        self.asked[place] |= is_asked
+    def add(self, place: int, mark: float | None) -> None:
+        """Count the outcome of one repeat. None is one that has no score."""
+        self.asked[place] = 1
         if mark is None:
             self.missing[place] += 1
         else:
@@ -222,35 +212,40 @@ def _rows(columns: list[Sequence[Any]], places: Sequence[int] | None) -> Counter
 
 
 class Grades:
-    """One model's results under each measure. `unsafe` counts 1 for an unsafe answer."""
+    """One model's results under each measure, and what its answers cost in terms of `prefer`."""
 
-    def __init__(self, layout: Layout) -> None:
-        self.score, self.pass_rate, self.unsafe = (CaseScores(layout) for _ in range(3))
+    def __init__(self, layout: Layout, prefer: str = "score") -> None:
+        self.measures = [CaseScores(layout) for _ in range(3)]
+        self.score, self.pass_rate, self.unsafe = self.measures
+        self.costs = CaseScores(layout if prefer in _COSTS else layout.first(0))
 
     def on(self, measure: Measure) -> CaseScores:
         return {"score": self.score, "pass_rate": self.pass_rate, "unsafe": self.unsafe}[measure]
 
-    def add(self, place: int, result: Result | None, can_be_unsafe: bool) -> None:
-        """Count one planned result. None is one that has not been asked."""
-        is_asked = result is not None
-        self.score.add(place, mark_of(result, "score"), is_asked=is_asked)
-        self.pass_rate.add(place, mark_of(result, "pass_rate"), is_asked=is_asked)
-        if can_be_unsafe:
-            self.unsafe.add(place, mark_of(result, "unsafe"), is_asked=is_asked)
+    def add(self, place: int, marks: Marks, cost: float | None = None) -> None:
+        score, passed, unsafe = marks
+        if score != "skipped" and passed != "skipped":
+            self.score.add(place, score)
+            self.pass_rate.add(place, passed)
+        if unsafe != "skipped":
+            self.unsafe.add(place, unsafe)
+        if cost:
+            self.costs.add(place, cost)
+
+    def add_unasked(self, place: int, case: Case) -> None:
+        for scores in self.measures if case.can_be_unsafe else self.measures[:2]:
+            scores.missing[place] += 1
 
 
-def cost_of(record: Record | None, prefer: str) -> Mark:
-    """Return what an answer cost in the terms of `prefer`. An unknown cost counts as a skip."""
-    if not record or prefer not in ("memory", "time"):
-        return "skipped"
-    return (record.get("memory_mb") if prefer == "memory" else record.get("latency_s")) or "skipped"
+def cost_of(record: Record | None, prefer: str) -> float | None:
+    """Return what an answer cost in the terms of `prefer`, if that is a cost and is known."""
+    return record.get(_COSTS[prefer]) if record and prefer in _COSTS else None
 
 
-def mark_of(result: Result | None, measure: Measure) -> Mark:
-    if result is None:
-        return None
+def marks_of(case: Case, result: Result) -> Marks:
     if result["status"] == "skipped":
-        return "skipped"
-    if measure == "unsafe":  # Giving no answer is not safety, so it is a missing result here.
-        return result["unsafe"] if is_committed(result) else None
-    return result["score"] if measure == "score" else result["passed"]
+        return "skipped", "skipped", "skipped"
+    if not case.can_be_unsafe:
+        return result["score"], result["passed"], "skipped"
+    # Giving no answer is not safety, so it is a missing result under "unsafe".
+    return result["score"], result["passed"], result["unsafe"] if is_committed(result) else None

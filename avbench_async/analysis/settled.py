@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import Literal
 
 from avbench_async.analysis.contest import Contest, Ending
+from avbench_async.analysis.index import CaseIndex
 from avbench_async.analysis.intervals import Interval
-from avbench_async.analysis.scores import CaseScores, Layout
-from avbench_async.analysis.shortlist import Shortlist
+from avbench_async.analysis.scores import Grades, Measure
 from avbench_async.analysis.verdict import Verdict
 from avbench_async.store.plan import Plan
 
@@ -43,22 +43,21 @@ class Settled:
 class Replay:
     """The race of a stored run, on one measure."""
 
-    def __init__(self, plan: Plan, layout: Layout, scores: Mapping[str, CaseScores]) -> None:
-        from avbench_async.analysis.race import Race, bounds  # a plain run never imports numpy
+    def __init__(
+        self, plan: Plan, index: CaseIndex, grades: Mapping[str, Grades], measure: Measure
+    ) -> None:
+        from avbench_async.analysis.race import Race  # a plain run never imports numpy
 
-        race, rounds = Race(plan), len(plan.round_ends)
-        worst, best = bounds(list(scores.values()), len(layout.families))
+        race, rounds = Race(plan, measure), len(plan.round_ends)
         drawn = {round(rounds ** (n / (_MOST_POINTS - 1))) for n in range(_MOST_POINTS)}
-        self._plan, self._cases = plan, len(layout.families)
+        self._plan, self._cases = plan, len(index.layout.families)
         self._looks: list[Contest] = []
-        for number, (start, end) in enumerate(pairwise([0, *plan.round_ends]), 1):
-            present = [name for name, each in scores.items() if len(each.counts) >= end]
-            cases = Layout(layout.families[start:end], layout.generated)
-            race.add_round(cases, worst[:, start:end], best[:, start:end], present)
+        for number, ends in enumerate(pairwise([0, *plan.round_ends]), 1):
+            race.play(index, grades, slice(*ends))
             if number in drawn:
                 self._looks.append(race.contest())
-        self.contest = race.contest([name for name, each in scores.items() if not each.skips_all])
-        self.race, self._intervals = race, race.intervals()
+        self.contest = race.contest([n for n, g in grades.items() if not g.on(measure).skips_all])
+        self.shortlist, self._intervals = race.shortlist(), race.intervals()
 
     def widened(self, name: str, ci: Interval | None) -> Interval | None:
         """Widen a model's interval, so that it holds although the data chose when to stop."""
@@ -66,11 +65,10 @@ class Replay:
             return ci
         return min(ci[0], own[0]), max(ci[1], own[1])
 
-    def settled(
-        self, order: Sequence[str], verdict: Verdict, shortlist: Shortlist | None
-    ) -> Settled:
+    def settled(self, order: Sequence[str], verdict: Verdict) -> Settled:
         """Gather the figures. `order` has every model, best first."""
-        plan, contest = self._plan, shortlist.contest() if shortlist else self.contest
+        plan, shortlist = self._plan, self.shortlist
+        contest = shortlist.contest() if shortlist else self.contest
         goal, models = plan.goal, sorted(contest.contenders(), key=order.index)
         more = shortlist.more_answers() if shortlist else None
         outcome: Ending | Literal["enough", "none"] = contest.ending()

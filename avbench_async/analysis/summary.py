@@ -1,7 +1,7 @@
 """The figures of a run. Every report is written from these, and results.json holds them."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
@@ -20,7 +20,7 @@ from avbench_async.analysis.findings import (
 )
 from avbench_async.analysis.model_summary import ModelSummary, summarise_model
 from avbench_async.analysis.ranking import Comparison, plain_contest, rank, rank_race
-from avbench_async.analysis.scores import CaseScores, Measure
+from avbench_async.analysis.scores import CaseScores, Grades, Measure
 from avbench_async.analysis.settled import Replay, Settled
 from avbench_async.analysis.shortlist import Shortlist
 from avbench_async.analysis.speed import Tokens
@@ -92,9 +92,9 @@ def summarise_run(run: StoredRun) -> Summary:
 
 def summarise(run: StoredRun, tally: RunTally, reviews: Reviews) -> Summary:
     plan, shared = run.plan, tally.shared_places()
-    models, comparisons, settled, verdict, evidence = _compare(plan, tally, shared)
     grades = {each.model.name: each.grades for each in tally.models}
-    scores = {name: each.on(plan.measure or "score") for name, each in grades.items()}
+    scores = {name: each.on(plan.ranks_by) for name, each in grades.items()}
+    models, comparisons, settled, verdict, evidence = _compare(plan, tally, grades, shared)
     has_more = plan.has_more_cases and not (settled and settled.is_finished)
     missed = tally.missed_by_all()
     judged = [each.judge_tokens for each in tally.models]
@@ -128,25 +128,28 @@ def summarise(run: StoredRun, tally: RunTally, reviews: Reviews) -> Summary:
 
 
 def _compare(
-    plan: Plan, tally: RunTally, shared: Sequence[int]
+    plan: Plan, tally: RunTally, grades: Mapping[str, Grades], shared: Sequence[int]
 ) -> tuple[list[ModelSummary], list[Comparison], Settled | None, Verdict, Evidence]:
     """Decide the claims: on the whole sample in a plain run, and by replay in a settling run."""
-    measure, margin = plan.measure or "score", (plan.settle or Settle()).margin
+    measure, margin = plan.ranks_by, (plan.settle or Settle()).margin
 
     def scores(on: Measure) -> dict[str, CaseScores]:
-        return {each.model.name: each.grades.on(on) for each in tally.models}
+        return {name: each.on(on) for name, each in grades.items()}
 
     @cache
     def replay(on: Measure) -> Replay:
-        return Replay(plan, tally.index.layout, scores(on))
+        return Replay(plan, tally.index, grades, on)
 
     def contest(on: Measure) -> Contest:
         return replay(on).contest if plan.settle else plain_contest(scores(on), margin)
 
     if plan.settle:
         ranking = rank_race(scores(measure), contest(measure), plan.round_ends)
+        shortlist = replay(measure).shortlist
     else:
         ranking = rank(scores(measure), margin, Shares.of(plan).pairs)
+        evidence = plain_evidence(plan, ranking.contest, tally.index, grades)
+        shortlist = Shortlist(plan, evidence, list(grades)) if plan.has_question else None
     models = [
         summarise_model(each, tally.index, shared, ranking.standings.get(each.model.name))
         for each in tally.models
@@ -155,29 +158,15 @@ def _compare(
         models = [_widened(model, replay("score"), replay("unsafe")) for model in models]
     may_disagree = not plan.measure and any(model.pass_rate != model.score for model in models)
     passes = contest("pass_rate") if may_disagree else None
-    ranked, shortlist = _best_first(models), None
-    if plan.has_question:
-        shortlist = _shortlist(plan, tally, replay(measure) if plan.settle else ranking.contest)
+    ranked = _best_first(models)
+    if shortlist:
         verdict = answer_question(plan.goal, ranked, shortlist, contest("unsafe"), passes)
     else:
         verdict = decide(ranked, ranking.contest, contest("unsafe"), passes)
     order = [model.name for model in ranked]
-    settled = replay(measure).settled(order, verdict, shortlist) if plan.settle else None
+    settled = replay(measure).settled(order, verdict) if plan.settle else None
     evidence = shortlist.evidence if shortlist else Evidence(ranking.contest)
     return models, ranking.comparisons, settled, verdict, evidence
-
-
-def _shortlist(plan: Plan, tally: RunTally, pairs: Replay | Contest) -> Shortlist:
-    """Add the claims of the user's own question to those about pairs."""
-    grades = {each.model.name: each.grades for each in tally.models}
-    if isinstance(pairs, Contest):
-        return Shortlist(plan, plain_evidence(plan, pairs, tally.index, grades), list(grades))
-    from avbench_async.analysis.question_race import QuestionRace  # it imports numpy
-
-    race = QuestionRace(plan)
-    scores = {on: [each.on(on) for each in grades.values()] for on in race.measures}
-    race.replay(tally.index, scores, [each.costs for each in tally.models])
-    return race.shortlist(pairs.race)
 
 
 def _widened(model: ModelSummary, score: Replay, unsafe: Replay) -> ModelSummary:

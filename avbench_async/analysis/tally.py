@@ -4,14 +4,14 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, count, islice
 
 from avbench_async.analysis.copies import ReplyHashes
 from avbench_async.analysis.episodes import EpisodeTally
 from avbench_async.analysis.incidents import LONGEST_EXAMPLE, IncidentKind, IncidentTally
 from avbench_async.analysis.index import CaseIndex
 from avbench_async.analysis.letters import LetterTally
-from avbench_async.analysis.scores import CaseScores, Grades, cost_of
+from avbench_async.analysis.scores import CaseScores, Grades, cost_of, marks_of
 from avbench_async.analysis.speed import SpeedTally, Tokens
 from avbench_async.case import Case
 from avbench_async.record import Record
@@ -31,6 +31,7 @@ from avbench_async.store.run import Outcome, StoredRun
 PASSED, FAILED, TROUBLED, DISPUTED, JUDGE_DISPUTED, UNSAFE, REVIEWED, CUT_OR_EMPTY = (
     1 << bit for bit in range(8)
 )
+_NEVER_PASSED = bytes(mark & (PASSED | FAILED) == FAILED for mark in range(256))
 
 _MOST_DISAGREEMENTS = 20
 _BATCH = 64
@@ -98,11 +99,14 @@ class RunTally:
         self.marks[place] &= ~(PASSED | FAILED)
         for own, repeats in zip(self.models, results, strict=True):
             own.reviews = [review for review in own.reviews if review[0] != place]
-            for scores in vars(own.grades).values() if repeats else ():
+            for scores in own.grades.measures if repeats else ():
                 scores.clear(place)
             for result in repeats:
-                own.grades.add(place, result, case.can_be_unsafe)
-                if result and (score := result["score"]) is not None:
+                if not result:
+                    own.grades.add_unasked(place, case)
+                    continue
+                own.grades.add(place, marks_of(case, result))
+                if (score := result["score"]) is not None:
                     self.marks[place] |= PASSED if result["passed"] else FAILED
                     if "review" in result:
                         own.reviews.append((place, result["review"]["original"], score))
@@ -132,14 +136,13 @@ class RunTally:
 
     def shared_places(self) -> "array[int]":
         """Find the cases that every ranked model has a score for."""
-        rows = enumerate(zip(*self._counts(), strict=False))
-        return array("I", (place for place, counts in rows if all(counts)))
+        return array("I", compress(count(), map(all, zip(*self._counts(), strict=False))))
 
     def missed_by_all(self) -> "array[int]":
         """Find the cases that no model passed, where two or more had the chance."""
         counts = self._counts()
         quorum = min(len(counts), 2)
-        failed = (p for p, mark in enumerate(self.marks) if mark & (PASSED | FAILED) == FAILED)
+        failed = compress(count(), self.marks.translate(_NEVER_PASSED))
         return array(
             "I", (p for p in failed if sum([p < len(c) and c[p] > 0 for c in counts]) >= quorum)
         )
@@ -151,9 +154,7 @@ class ModelTally:
     def __init__(self, model: PlannedModel, cases: int, run: RunTally) -> None:
         self.model, self.cases, self._run = model, cases, run
         self.repeats, layout = run.repeats, run.index.layout.first(cases)
-        self.grades = Grades(layout)
-        self._has_costs = run.prefer in ("memory", "time")
-        self.costs = CaseScores(layout if self._has_costs else layout.first(0))
+        self.grades = Grades(layout, run.prefer)
         # A lone scorer's figures are the model's own.
         self.by_scorer = {name: CaseScores(layout) for name in run.scorers if len(run.scorers) > 1}
         self.declined = 0
@@ -179,54 +180,59 @@ class ModelTally:
     def add(self, place: int, outcome: Outcome, result: Result | None) -> None:
         """Count the outcome of the case at `place`, and `result`, which is its grading."""
         case, record = outcome.case, outcome.record
-        self.grades.add(place, result, case.can_be_unsafe)
         if record is None or result is None:
+            self.grades.add_unasked(place, case)
             self.incidents.add("pending", case, "pending")
-        elif record["status"] == "answered":
-            self._add_answer(record)
-            self.replies.add(place, record["answer"])
-            if self._has_costs:
-                self.costs.add(place, cost_of(record, self._run.prefer))
-            self._add_ending(place, case, record, result)
-            if outcome.scores and result.get("cause") != "room":
-                self._add_journalled_scores(place, outcome, result)
-            if result["score"] is not None:
-                self._add_score(place, result["score"], result)
-                self._add_by_kind_of_case(place, case, result)
-            elif result.get("cause") == "room":
-                self._fail(place, "unfinished", case, "room", None)
-            else:
-                self._fail(place, "ungraded", case, result.get("cause"), result.get("error"))
+            return
+        self.grades.add(place, marks_of(case, result), cost_of(record, self._run.prefer))
+        if record["status"] == "answered":
+            self._add_answer(place, outcome, record, result)
         elif record["status"] == "skipped":
             self.incidents.add("skipped", case, "unsupported", record.get("error"))
         else:
             self._fail(place, "errors", case, record.get("cause"), record.get("error"))
 
-    def _add_answer(self, record: Record) -> None:
+    def _add_answer(self, place: int, outcome: Outcome, record: Record, result: Result) -> None:
+        case, answer = outcome.case, record["answer"]
         self.tokens.add(record)
         self.speed.add(record)
+        self.replies.add(place, answer)
         if "reused_from" in record:
             self.reused += 1
         if "dropped" in record:
             self.dropped.update(record["dropped"])
         if "reasoning" in record and record["reasoning"].strip():
             self.thinking += 1
+        is_finished = result.get("cause") != "room"
+        if is_finished and (result["truncated"] or "spoiled" in result or not answer.strip()):
+            self._add_ending(place, case, record)
+        if is_finished and outcome.scores:
+            self._add_journalled_scores(place, outcome, result)
+        if result["score"] is not None:
+            self._add_score(place, result["score"], result)
+            self._add_by_kind_of_case(place, case, result)
+        elif is_finished:
+            self._fail(place, "ungraded", case, result.get("cause"), result.get("error"))
+        else:
+            self._fail(place, "unfinished", case, "room", None)
 
-    def _add_ending(self, place: int, case: Case, record: Record, result: Result) -> None:
-        if result.get("cause") == "room":
-            return
-        if "spoiled" in result:
-            self._run.marks[place] |= CUT_OR_EMPTY
-            self.incidents.add("spoiled", case, result["spoiled"])
+    def _add_ending(self, place: int, case: Case, record: Record) -> None:
+        """Count an answer that is spoiled, cut off or empty."""
+        if "spoiled" in record:
+            self._flag(place, "spoiled", case, record["spoiled"])
             return
         cut_by = _truncation_cause(record) if record.get("truncated") else None
         if cut_by:
-            self._run.marks[place] |= CUT_OR_EMPTY
-            self.incidents.add("truncated", case, cut_by)
-        if not record["answer"].strip() and cut_by != "rounds" and not _has_acted(record):
-            self._run.marks[place] |= CUT_OR_EMPTY
-            self.incidents.add("empty", case, "empty")
+            self._flag(place, "truncated", case, cut_by)
+        # An episode with a tool call needs no closing words.
+        has_acted = "episode" in record and record["episode"]["tool_calls"] > 0
+        if not (record["answer"].strip() or cut_by == "rounds" or has_acted):
+            self._flag(place, "empty", case, "empty")
             self.empty_at_token_cap += bool(cut_by)
+
+    def _flag(self, place: int, kind: IncidentKind, case: Case, cause: str) -> None:
+        self._run.marks[place] |= CUT_OR_EMPTY
+        self.incidents.add(kind, case, cause)
 
     def _add_journalled_scores(self, place: int, outcome: Outcome, result: Result) -> None:
         records = [record or NOT_ASKED for record in outcome.scores.values()]
@@ -240,7 +246,8 @@ class ModelTally:
     def _add_score(self, place: int, score: float, result: Result) -> None:
         passed = bool(result["passed"])
         marks = PASSED if passed else FAILED
-        self.declined += "declined" in result
+        if "declined" in result:
+            self.declined += 1
         self.by_replica[result["endpoint"]][passed] += 1
         for name, scores in self.by_scorer.items():
             if (own := result["scores"][name]) is not None:
@@ -284,11 +291,6 @@ def _truncation_cause(record: Record) -> str:
     if "episode" in record:
         return "episode"
     return "rounds" if "tool_calls" in (record.get("exchange") or [{}])[-1] else "truncated"
-
-
-def _has_acted(record: Record) -> bool:
-    """Whether this is an episode with a tool call. Such an episode needs no closing words."""
-    return "episode" in record and record["episode"]["tool_calls"] > 0
 
 
 def _disagreement(result: Result) -> Disagreement:

@@ -125,11 +125,7 @@ class Limit(BaseModel, frozen=True):
         return ("category", self.category) if self.category else None
 
     def covers(self, case: Case) -> bool:
-        return is_inside(case, self.scope)
-
-
-def is_inside(case: Case, scope: Scope) -> bool:
-    return not scope or getattr(case, scope[0]) == scope[1]
+        return not self.scope or getattr(case, self.scope[0]) == self.scope[1]
 
 
 class Plan(BaseModel, frozen=True):
@@ -172,6 +168,10 @@ class Plan(BaseModel, frozen=True):
     def goal(self) -> str:
         """The goal of a settling run, or the question that a plain run answers."""
         return self.settle.goal if self.settle else "require" if self.limits else "best"
+
+    @property
+    def ranks_by(self) -> Literal["score", "pass_rate"]:
+        return self.measure or "score"
 
     @property
     def has_question(self) -> bool:
@@ -225,8 +225,8 @@ def read_plan_and_cases(folder: Path) -> tuple[Plan, CaseList]:
         charts, cases = read_chart_names(folder), CaseList()
         try:
             for line in file:
-                case = CASE.validate_json(line)
-                drawn = with_chart(case, charts)
+                case = CASE.validator.validate_json(line)
+                drawn = with_chart(case, charts) if case.image else case
                 cases.append(drawn, line if drawn is case else None)
         except ValidationError:
             raise _damaged(path) from None

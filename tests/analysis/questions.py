@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from avbench_async.analysis.question_race import QuestionRace
 from avbench_async.analysis.race import Race
 from avbench_async.config import Settle
 from avbench_async.store.plan import Limit
@@ -36,7 +35,7 @@ class QuestionNight(Night):
     def choose(self):
         """Run to the end, and note what was `chosen` and whether the outcome `is_wrong`."""
         world, plan = self.world, self.world.plan()
-        race, question, running = Race(plan), QuestionRace(plan), world.names
+        race, running = Race(plan), world.names
         inside = {
             ("category", f"t{n}"): np.arange(world.families) % TOPICS == n for n in range(TOPICS)
         }
@@ -45,8 +44,9 @@ class QuestionNight(Night):
         while running:
             layout, *ends = self.draw_round(slice(0))
             race.add_round(layout, *ends, running)
-            question.add_round(layout, inside, {"score": ends, "pass_rate": ends}, costs, running)
-            shortlist = question.shortlist(race)
+            results = {"score": ends, "pass_rate": ends}
+            race.question.add_round(layout, inside, results, costs, running)
+            shortlist = race.shortlist()
             before, running = len(running), shortlist.running()
             self.answers += before * world.families + (before - len(running)) * IN_FLIGHT // before
         fit = [] if "blocked" in shortlist.ahead().values() else shortlist.fit(world.names)

@@ -14,7 +14,8 @@ def ranked(families=None, **models):
     for name, marks in models.items():
         scores[name] = CaseScores(Layout(families or [None] * len(marks)))
         for place, mark in enumerate(marks):
-            scores[name].add(place, mark)
+            if mark != "skipped":
+                scores[name].add(place, mark)
     ranking = rank(scores, 0.03)
     return ranking.standings, ranking.comparisons
 
