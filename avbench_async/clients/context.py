@@ -1,6 +1,7 @@
 """The size of a prompt, and noticing a reply to one that did not fit the model's context."""
 
 from itertools import takewhile
+from operator import itemgetter
 
 from avbench_async.clients.chat import Reply, Request
 from avbench_async.errors import RequestError
@@ -12,6 +13,7 @@ _OVER_HALF = (2, 3)
 _TOKENS_A_DIGIT = 1.5
 _CHARACTERS_A_TOKEN = 3
 _MOST_CHARACTERS_A_TOKEN = 10
+_content_of = itemgetter("content")
 
 
 def estimate_tokens(text: str) -> int:
@@ -23,7 +25,7 @@ def estimate_tokens(text: str) -> int:
 
 def prompt_length(request: Request) -> int:
     """The number of characters in its messages."""
-    return sum(len(message["content"]) for message in request.messages)
+    return sum(map(len, map(_content_of, request.messages)))
 
 
 def check_fit(request: Request, reply: Reply, context: int, *, may_cut: bool) -> None:

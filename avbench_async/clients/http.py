@@ -4,7 +4,7 @@ import asyncio
 import re
 import ssl
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Awaitable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from time import monotonic
 from typing import Any
@@ -158,11 +158,11 @@ class Http:
                     if not into.is_spoiled_by(error.message):
                         raise
                 finally:
-                    response.release()  # closes the connection unless the body was read whole
+                    if not response.closed:  # the body was not read whole
+                        response.release()
         except _FAULTS as fault:
-            if (
-                into.finish is None and not into.is_over
-            ):  # otherwise only the end of the body is missing
+            # After the reply's end, only the end of the body is missing.
+            if into.finish is None and not into.is_over:
                 raise self._failure(fault) from None
         finally:
             self._silence.heard_at.pop(alarm, None)
@@ -190,9 +190,11 @@ class Http:
                     heard_at[alarm] = written_at = now
                 elif now - written_at < self._longest_idle_s:
                     heard_at[alarm] = now
-                if (into.finish is not None or into.is_over) and not content.is_eof():
-                    _end_soon(alarm, into)
                 unfinished += rest
+                if into.finish is not None or into.is_over:
+                    if content.at_eof():
+                        break
+                    _end_soon(alarm, into)
         finally:
             if is_large:
                 self._large_replies.release()
@@ -212,10 +214,10 @@ class Http:
         self.reuses_connections = False
         return await self._post(url, data)
 
-    async def _send(
+    def _send(
         self, method: str, url: URL, data: bytes | None, *, reusing: bool
-    ) -> aiohttp.ClientResponse:
-        return await self._session(reusing).request(
+    ) -> Awaitable[aiohttp.ClientResponse]:
+        return self._session(reusing).request(
             method,
             url,
             data=data and aiohttp.BytesPayload(data, content_type="application/json"),

@@ -39,6 +39,7 @@ class OpenAIClient:
         self._unlisted = unlisted
         self._tries_left = 0 if dialect else _DETECTION_TRIES
         self._dialect_name = dialect or "generic"
+        self._dialect = DIALECTS[self._dialect_name]
         self._lists_models = False  # whether it has ever given a list
         self._described: dict[str, ModelInfo] = {}
         self._refused: dict[str, frozenset[str]] = {}  # the fields that each model refuses
@@ -47,10 +48,6 @@ class OpenAIClient:
         self._begun = self._ended = 0  # requests
         self._last_wanted: object = None
         self._last_fields: Fields = {}
-
-    @property
-    def _dialect(self) -> Dialect:
-        return DIALECTS[self._dialect_name]
 
     @property
     def swaps_models(self) -> bool:
@@ -102,6 +99,7 @@ class OpenAIClient:
             return
         try:
             self._dialect_name = await dialect_by_asking(self._http, listing)
+            self._dialect = DIALECTS[self._dialect_name]
         except KeyRefused:
             self._tries_left = 0
         except RequestError:
@@ -219,8 +217,9 @@ def _as_load(error: RequestError, others: int) -> RequestError:
 
 
 def _may_fill_a_context(request: Request, reply: Reply) -> bool:
-    tokens = max(reply.input_tokens or 0, prompt_length(request) // _CHARACTERS_A_TOKEN)
-    return reply.truncated or tokens >= _SMALLEST_CONTEXT
+    if reply.truncated or (reply.input_tokens or 0) >= _SMALLEST_CONTEXT:
+        return True
+    return prompt_length(request) >= _SMALLEST_CONTEXT * _CHARACTERS_A_TOKEN
 
 
 def _check_context(generation: Generation, info: ModelInfo, address: str) -> None:
@@ -248,7 +247,7 @@ def _own_fields(
 
 def _body(request: Request, fields: Fields) -> dict[str, Any]:
     settings = request.generation
-    messages = [wire_message(message) for message in request.messages]
+    messages = list(map(wire_message, request.messages))
     body = {"model": request.model, "messages": messages, "stream": True, **fields}
     if request.tools:
         body["tools"] = [{"type": "function", "function": tool} for tool in request.tools]

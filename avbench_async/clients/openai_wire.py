@@ -19,6 +19,7 @@ from avbench_async.clients.stream import (
 
 # llama-swap sends notes as reasoning while it loads a model, between two of these lines.
 _NOTES_RULE = "━━━━━"
+_TEXT_FIELDS = frozenset({"role", "content"})
 
 
 def wire_message(message: Message) -> dict[str, Any]:
@@ -82,22 +83,21 @@ class OpenAIStream(Stream):
                 self._read_event(parse_json(line))
 
     def _read_event(self, event: dict[str, Any]) -> None:
-        if event.get("error") or event.get("object") == "error":
+        choices = event.get("choices")
+        if event.get("error") or (not choices and event.get("object") == "error"):
             raise self.carried_error(event)
-        if choices := event.get("choices"):
+        if choices:
             choice = choices[0]
             if self.model is None:
-                self.model, self.provider = (
-                    event.get("model"),
-                    self.provider or event.get("provider"),
-                )
+                self.model = event.get("model")
+                self.provider = self.provider or event.get("provider")
             if delta := choice.get("delta") or choice.get("message"):
                 content = delta.get("content")
-                if isinstance(content, list):
+                if type(content) is list:
                     self._read_parts(content, self.text)
                 elif content:
                     self.text.append(content)
-                if len(delta) > 1 or content is None:
+                if not _TEXT_FIELDS.issuperset(delta):
                     self._read_other_fields(delta)
             if reason := choice.get("finish_reason"):
                 self.finish = reason

@@ -61,14 +61,10 @@ class Browser:
                 # A sample is better made of cases that can be seen whole.
                 if case.image and not self._has_room_for(case.image) and self._is_sample:
                     continue
-                stored = self._some_repeats(self._results.read_case(reader, place))
-                results = [self._encode_result(case, result) for result in stored]
-                shown.cases += 1
-                shown.results += len(results)
-                question = orjson.Fragment(self._encode(describe_case(case)))
-                yield orjson.dumps(
-                    {"place": place, "missed": missed, "case": question, "results": results}
-                )
+                results = self._results.read_case(reader, place)
+                if self._run.plan.repeats > self._repeats:
+                    results = self._some_repeats(results)
+                yield self._encode(case, results, {"place": place, "missed": missed})
 
     def images(self) -> Iterator[bytes]:
         """Yield the JSON of a [name, data address] pair for each image that had room."""
@@ -98,19 +94,18 @@ class Browser:
         for place in self._tally.missed_by_all():
             missed[place] = 1
         kinds: defaultdict[tuple[int, int], array[int]] = defaultdict(lambda: array("I"))
-        for place, mark in enumerate(self._tally.marks):
-            if self._results.has_results(place):
-                kinds[mark, missed[place]].append(place)
+        for place in self._results.places():
+            kinds[self._tally.marks[place], missed[place]].append(place)
         draw = random.Random(0)
         samples = [draw.sample(places, min(len(places), MOST_RESULTS)) for places in kinds.values()]
         for chosen in chain.from_iterable(zip_longest(*samples)):
             if chosen is not None:
                 yield chosen, missed[chosen]
 
-    def _some_repeats(self, results: Iterable[bytes]) -> Iterator[Result]:
+    def _some_repeats(self, results: Iterable[Result]) -> Iterator[Result]:
         """Yield each model's first repeats, and a few later ones that are unusual."""
         later: Counter[str] = Counter()
-        for result in map(orjson.loads, results):
+        for result in results:
             if result["repeat"] < self._repeats:
                 yield result
             elif (
@@ -120,14 +115,25 @@ class Browser:
                 if later[result["model"]] <= _FEWEST_REPEATS:
                     yield result
 
-    def _encode_result(self, case: Case, result: Result) -> orjson.Fragment:
-        encoded = self._encode(describe_result(case, result, self._tally.judge_disagrees(result)))
-        if result["answer"] and (rendered := self._render(_shortened(result["answer"]))):
-            encoded = b'%b,"rendered":%b}' % (encoded[:-1], rendered)
-        return orjson.Fragment(encoded)
+    def _encode(self, case: Case, results: Iterable[Result], entry: dict[str, Any]) -> bytes:
+        """Add a case and its results to `entry`, count them as shown, and return the JSON."""
+        shown, rendered_bytes = self.shown, 0
+        entry["case"], entry["results"] = describe_case(case), []
+        for result in results:
+            described = describe_result(case, result, self._tally.judge_disagrees(result))
+            if result["answer"] and (rendered := self._render(result["answer"])):
+                described["rendered"] = orjson.Fragment(rendered)
+                rendered_bytes += len(rendered)
+            entry["results"].append(described)
+        if len(encoded := orjson.dumps(entry)) > LONGEST_TEXT:
+            encoded = orjson.dumps(_shortened(entry))
+        shown.cases += 1
+        shown.results += len(entry["results"])
+        shown.text_bytes += len(encoded) - rendered_bytes
+        return encoded
 
     def _render(self, answer: str) -> bytes:
-        if not has_markup(answer):
+        if not has_markup(answer := _without_middle(answer)):
             return b""
         if self.shown.rendered_bytes >= MOST_RENDERED_BYTES:
             self.shown.unrendered += 1
@@ -136,21 +142,19 @@ class Browser:
         self.shown.rendered_bytes += max(len(rendered), len(answer))
         return rendered
 
-    def _encode(self, value: dict[str, Any]) -> bytes:
-        if len(encoded := orjson.dumps(value)) > LONGEST_TEXT:
-            encoded = orjson.dumps(_shortened(orjson.loads(encoded)))
-        self.shown.text_bytes += len(encoded)
-        return encoded
-
 
 def _shortened(value: Any) -> Any:
-    """Take the middle out of each long text in `value`, since an answer commits at its end."""
+    """Shorten each long text in `value`."""
     if isinstance(value, dict):
         return {key: _shortened(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_shortened(item) for item in value]
-    if isinstance(value, str) and len(value) > LONGEST_TEXT:
-        half, cut = LONGEST_TEXT // 2, len(value) - LONGEST_TEXT
-        notice = f"[{cut:,} characters left out: avbench view shows them]"
-        return f"{value[:half]}\n{notice}\n{value[-half:]}"
-    return value
+    return _without_middle(value) if isinstance(value, str) else value
+
+
+def _without_middle(text: str) -> str:
+    """Take the middle out of a long text, since an answer commits at its end."""
+    if len(text) <= LONGEST_TEXT:
+        return text
+    half, cut = LONGEST_TEXT // 2, len(text) - LONGEST_TEXT
+    return f"{text[:half]}\n[{cut:,} characters left out: avbench view shows them]\n{text[-half:]}"

@@ -1,6 +1,8 @@
 """A case and its results as the page's script takes them, from report.html or from the viewer."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
+from itertools import compress
+from operator import attrgetter
 from typing import Any
 
 from avbench_async.case import Case
@@ -13,12 +15,17 @@ _CASE_FIELDS = (
     *("id", "category", "mode", "family", "difficulty", "wording", "size"),
     *("context", "messages", "image", "reference", "rubric", "source"),
 )
+_fields_of = attrgetter(*_CASE_FIELDS)
 
 
 def describe_case(case: Case) -> dict[str, Any]:
-    fields = {name: value for name in _CASE_FIELDS if (value := getattr(case, name))}
+    values = _fields_of(case)
+    fields = dict(compress(zip(_CASE_FIELDS, values, strict=True), values))
+    if case.messages:
+        fields["messages"] = list(map(asdict, case.messages))
     # The page shows the context apart from the question.
-    return fields | {"question": (replace(case, context=None) if case.context else case).question}
+    fields["question"] = (replace(case, context=None) if case.context else case).question
+    return fields
 
 
 def describe_result(case: Case, result: Result, judge_disagrees: bool) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 from array import array
 from collections.abc import Iterator
+from itertools import compress, count
+from operator import lt
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -15,6 +17,7 @@ from avbench_async.report.wording import NOTICE
 from avbench_async.results.result import Result
 
 FORMAT = 1
+_READ_BYTES = 2048  # the cases are read in no order, so a larger buffer is filled in vain
 
 
 def figures(summary: Summary) -> dict[str, Any]:
@@ -43,13 +46,17 @@ class JsonFile:
         self._case_starts = array("Q")
         self._separator = b" "
 
-    def add(self, place: int, result: Result | None) -> None:
-        """Take every planned result, in the order of their cases. `None` is one not yet asked."""
-        while place >= len(self._case_starts):
-            self._case_starts.append(self._size)
-        if result:
-            self._size += self._file.write(b"%b%b\n" % (self._separator, orjson.dumps(result)))
-            self._separator = b","
+    def add(self, batch: list[tuple[int, Result | None]]) -> None:
+        """Take every planned result with its case's place, in order. None is one not yet asked."""
+        starts, size, lines = self._case_starts, self._size, []
+        for place, result in batch:
+            while place >= len(starts):
+                starts.append(size)
+            if result:
+                lines.append(b"%b%b\n" % (self._separator, orjson.dumps(result)))
+                size += len(lines[-1])
+                self._separator = b","
+        self._size += self._file.write(b"".join(lines))
 
     def finish(self, summary: Summary) -> None:
         self._case_starts.append(self._size)
@@ -57,17 +64,17 @@ class JsonFile:
         self._file.write(b"]," + members + b"\n")
         self._file.flush()
 
-    def has_results(self, place: int) -> bool:
-        starts = self._case_starts
-        return place + 1 < len(starts) and starts[place] < starts[place + 1]
+    def places(self) -> Iterator[int]:
+        """Yield the place of each case that has a result."""
+        return compress(count(), map(lt, self._case_starts, self._case_starts[1:]))
 
     def open_for_reading(self) -> BinaryIO:
-        return Path(self._file.name).open("rb")
+        return Path(self._file.name).open("rb", buffering=_READ_BYTES)
 
-    def read_case(self, reader: BinaryIO, place: int) -> Iterator[bytes]:
-        """The JSON of each result of the case at `place`, from a `reader` opened after `finish`."""
+    def read_case(self, reader: BinaryIO, place: int) -> Iterator[Result]:
+        """Yield the results of the case at `place`, from a `reader` opened after `finish`."""
         position = reader.seek(self._case_starts[place])
         while position < self._case_starts[place + 1]:
             line = reader.readline()
             position += len(line)
-            yield line[1:-1]
+            yield orjson.loads(line[1:])

@@ -18,7 +18,8 @@ from avbench_async.store.files import file_version, remove_drafts, replacing
 from avbench_async.store.journal import JOURNAL_FILE
 from avbench_async.store.run import StoredRun
 
-MOST_UNINDEXED = 5_000  # results
+# Grading takes time by the length of the answers. This much takes a second or two.
+MOST_UNINDEXED_BYTES = 4_000_000
 _LOCK_FILE = ".reports.lock"
 
 
@@ -57,7 +58,11 @@ def _write_once(folder: Path) -> Summary:
         table = CsvFile(csv_file, [scorer.name for scorer in run.plan.scorers])
         tally = RunTally(run)
         index = _start_index(run, tally, index_file)
-        _grade(run, reviews, tally, results, table, index)
+        for batch in tally.add_all(run, reviews):
+            results.add(batch)
+            table.add([result for _, result in batch if result])
+            if index:
+                index.add(batch)
         run.close()  # its index of the journal is the largest thing in memory
         summary = summarise(run, tally, reviews)
         results.finish(summary)
@@ -72,27 +77,9 @@ def _write_once(folder: Path) -> Summary:
     return summary
 
 
-def _grade(
-    run: StoredRun,
-    reviews: Reviews,
-    tally: RunTally,
-    results: JsonFile,
-    table: CsvFile,
-    index: IndexWriter | None,
-) -> None:
-    for batch in tally.add_all(run, reviews):
-        for place, result in batch:
-            results.add(place, result)
-        for _, result in batch:
-            if result:
-                table.add(result)
-        if index:
-            index.add(batch)
-
-
 def _start_index(run: StoredRun, tally: RunTally, stack: ExitStack) -> IndexWriter | None:
     """Start the viewer's index, if the run is too large for the viewer to grade as it opens."""
-    if sum(own.cases for own in tally.models) * run.plan.repeats <= MOST_UNINDEXED:
+    if run.size <= MOST_UNINDEXED_BYTES:
         return None
     file = stack.enter_context(replacing(run.folder / INDEX_FILE))
     return stack.enter_context(closing(IndexWriter(file, run, tally)))

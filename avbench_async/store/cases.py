@@ -7,15 +7,17 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import IO, overload
 
-import orjson
-
 from avbench_async.case import CASE, Case
 
-_MOST_HELD_BYTES = 20_000_000  # as JSON. Parsed, they take two to three times as much
+_MOST_HELD_BYTES = 20_000_000  # as JSON with every field. Parsed, they take two to three times that
+_DEFAULTS_BYTES = 500  # what the fields that a line leaves out would add to it
+_UNSTORED = {"episode": {"_environment"}}
 
 
 def case_line(case: Case) -> bytes:
-    return orjson.dumps(case, option=orjson.OPT_APPEND_NEWLINE)
+    """Write a case for the plan file. A field that has its default is left out."""
+    line = CASE.serializer.to_json(case, exclude_defaults=True, exclude=_UNSTORED, warnings=False)
+    return line + b"\n"
 
 
 class CaseList(Sequence[Case]):
@@ -41,7 +43,7 @@ class CaseList(Sequence[Case]):
         line = line or case_line(case)
         if self._held_bytes < _MOST_HELD_BYTES:
             self._held.append(case)
-            self._held_bytes += len(line)
+            self._held_bytes += len(line) + _DEFAULTS_BYTES
             return
         self._file.seek(self._offsets[-1])
         self._offsets.append(self._offsets[-1] + self._file.write(line))
@@ -65,7 +67,7 @@ class CaseList(Sequence[Case]):
             stored = self._stored(place)
             self._latest = (
                 place,
-                CASE.validate_json(stored) if isinstance(stored, bytes) else stored,
+                CASE.validator.validate_json(stored) if isinstance(stored, bytes) else stored,
             )
         return self._latest[1]
 

@@ -25,6 +25,7 @@ from avbench_async.store.plan import FORMAT
 JOURNAL_FILE = "journal.jsonl"
 _OVERWRITTEN = f"another program has changed {JOURNAL_FILE}, so answers may be missing"
 _RECORD = TypeAdapter(Record).validator
+_READ_BYTES = 2048  # records are read in no order, so a larger buffer is filled in vain
 _END_OF_TIME = 2e11  # a later Unix time has no date
 _COMPLETE = b'{"event":"complete"}\n'
 
@@ -93,13 +94,13 @@ class Journal:
     def __init__(self, folder: Path | None) -> None:
         # Each key's offset. Numbers as keys take half the memory of their hex form.
         self._offsets: dict[int, int] = {}
-        self._size = 0
+        self.size = 0  # in bytes
         self._ends_whole = True
         self._void_before: dict[str, int] = {}  # by owner, the offset of its first sound record
         self.servers: dict[str, str] = {}  # by owner, its server when a session last began
         self.sessions: list[tuple[float, float]] = []  # the Unix times of each start and end
         path = folder and own_file(folder, JOURNAL_FILE)
-        self._reader = path.open("rb") if path and path.exists() else io.BytesIO()
+        self._reader = path.open("rb", _READ_BYTES) if path and path.exists() else io.BytesIO()
         self._scan()
 
     def _scan(self) -> None:
@@ -109,17 +110,17 @@ class Journal:
         for line in self._reader:
             # A power cut can leave zeros in front of the lines that did reach the disk.
             whole = line[line.rfind(b"\0") + 1 :]
-            self._size += len(line)
+            self.size += len(line)
             try:
                 entry = orjson.loads(whole)
                 if "key" in entry:
-                    self._note(entry, self._size - len(whole))
+                    self._note(entry, self.size - len(whole))
                 elif entry["event"] == "start":
                     starts.append(_time_of(entry))
                     ends.append(starts[-1])
                     self.servers |= {owner: str(s) for owner, s in entry.get("servers", {}).items()}
                 elif entry["event"] == "void":
-                    self._void_before[entry["owner"]] = self._size
+                    self._void_before[entry["owner"]] = self.size
                 ends[-1] = _time_of(entry)
             except (ValueError, LookupError, TypeError, AttributeError):
                 continue
@@ -155,7 +156,7 @@ class Journal:
 
     def void(self, owner: str) -> None:
         """Find none of the records that `owner` has given so far. Only a writer stores that."""
-        self._void_before[owner] = self._size
+        self._void_before[owner] = self.size
 
     def newest(self, count: int) -> list[Record]:
         """Return the answers and errors among the last records written, the newest first."""
@@ -203,12 +204,12 @@ class JournalWriter(Journal):
     def _write(self, entry: Mapping[str, Any]) -> int:
         """Append one line and return its offset."""
         if not self._ends_whole:
-            self._size += self._file.write(b"\n")
-        line, offset = orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE), self._size
+            self.size += self._file.write(b"\n")
+        line, offset = orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE), self.size
         self._ends_whole = False
         while line:  # on a nearly full disk a write is short, and the next one raises
             written = self._file.write(line)
-            self._size += written
+            self.size += written
             line = line[written:]
         self._ends_whole = True
         return offset
@@ -222,7 +223,7 @@ class JournalWriter(Journal):
 
     def check_size(self) -> None:
         """Raise `OSError` if another program has written over the open file."""
-        if os.fstat(self._file.fileno()).st_size != self._size:
+        if os.fstat(self._file.fileno()).st_size != self.size:
             self._ends_whole = False
             raise OSError(_OVERWRITTEN)
 
@@ -235,7 +236,7 @@ class JournalWriter(Journal):
         with path.open("ab") as moved:  # `sync` may be using the old number in a thread
             os.dup2(moved.fileno(), self._file.fileno(), inheritable=False)
         self._reader.close()
-        self._reader = path.open("rb")
+        self._reader = path.open("rb", _READ_BYTES)
 
     def sync(self) -> None:
         """Force what is written on to the disk. This blocks, so call it from a thread."""

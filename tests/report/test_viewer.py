@@ -174,7 +174,7 @@ def test_a_folder_of_runs_lists_each_and_says_which_cannot_be_read(view, tmp_pat
 @pytest.fixture
 def indexed(tmp_path, monkeypatch):
     """A run whose reports have left an index."""
-    monkeypatch.setattr(write, "MOST_UNINDEXED", 0)
+    monkeypatch.setattr(write, "MOST_UNINDEXED_BYTES", 0)
     write_reports(varied_run(tmp_path, 30))
     return tmp_path
 

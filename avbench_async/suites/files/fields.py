@@ -110,7 +110,7 @@ def _tidy_labels(fields: dict[str, Any], problems: list[str]) -> None:
 
 def _validate(fields: dict[str, Any], problems: list[str]) -> Case | None:
     try:
-        case = CASE.validate_python(fields)
+        case: Case = CASE.validator.validate_python(fields)
     except ValidationError as error:
         problems += explain(error, Case)
         return None
