@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from avbench_async.cli.flags import junit_option, run_options
+from avbench_async.garbage import collector_paused, seldom_collected
 from avbench_async.text import read_duration
 
 
@@ -39,8 +40,9 @@ def run(
       avbench run --provider ollama --model gemma4:latest --mode qa
     """
     began = time.time()
-    from avbench_async.cli.options import RunOptions
-    from avbench_async.cli.running import run_and_report
+    with collector_paused():
+        from avbench_async.cli.options import RunOptions
+        from avbench_async.cli.running import run_and_report
 
     if fail_under is not None and math.isnan(fail_under):  # which passes click's range
         raise click.BadParameter("should be from 0 to 1.", param_hint="--fail-under")
@@ -48,4 +50,6 @@ def run(
         deadline = None if span is None else began + read_duration(span)
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--for") from None
-    sys.exit(run_and_report(RunOptions(**flags), fail_under, junit, wait=wait, deadline=deadline))
+    with seldom_collected():
+        code = run_and_report(RunOptions(**flags), fail_under, junit, wait=wait, deadline=deadline)
+    sys.exit(code)

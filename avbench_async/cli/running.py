@@ -4,7 +4,6 @@ import errno
 import gc
 import signal
 import sys
-from functools import partial
 from pathlib import Path
 from types import FrameType
 
@@ -19,7 +18,6 @@ from avbench_async.report.terminal import show_summary
 from avbench_async.runner.run import Run, is_finished
 
 _NO_ROOM = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EFBIG})
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _OPEN_FILES = 10_240  # the most that macOS grants
 _CARRY_ON = "The same command carries on from here."
 
@@ -36,13 +34,8 @@ def run_and_report(
     _stop_gently_on_signals()
     screen = Screen()
     _allow_many_connections()
-    # By default the collector would walk every case and open request again and again.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    start = partial(Run, fresh=options.fresh, reuse=options.reuse, wait=wait, deadline=deadline)
-    with start(*options.resolve(), screen.say) as run:
-        gc.freeze()
+    with _open_run(options, screen, wait=wait, deadline=deadline) as run:
         stopped = _ask(run, screen)
-        gc.unfreeze()
         if not run.has_begun:
             return stopped
         _finish_unless_asked_twice(screen)
@@ -72,6 +65,13 @@ def run_and_report(
             return 0
         return exits.MISSING_RESULTS if "open" in outcomes else exits.BELOW_GATE
     return stopped or (0 if is_finished(summary) else exits.MISSING_RESULTS)
+
+
+def _open_run(options: RunOptions, screen: Screen, *, wait: bool, deadline: float | None) -> Run:
+    spec, folder = options.resolve()
+    gc.freeze()  # the collector need never walk the cases
+    fresh, reuse = options.fresh, options.reuse
+    return Run(spec, folder, screen.say, fresh=fresh, reuse=reuse, wait=wait, deadline=deadline)
 
 
 def _ask(run: Run, screen: Screen) -> int:
