@@ -74,9 +74,9 @@ class Screen:
             await anyio.sleep(gap_s)
             snapshot = progress()
             gap_s = min(gap_s * 1.5, _LONGEST_GAP_S)
-            moved = [row for row in snapshot.rows if row.asked != shown.get(row.name, 0)]
+            moved = [row for row in snapshot.rows if row.progress.asked != shown.get(row.name, 0)]
             for row in moved:
-                shown[row.name] = row.asked
+                shown[row.name] = row.progress.asked
                 self.say(f"{row.name}: {', '.join(filter(None, _figures(row)))}")
             if moved and snapshot.left_s:
                 self.say(_time_left(snapshot))
@@ -95,7 +95,7 @@ def _table(rows: list[ProgressRow]) -> Table:
             "" if row.total is None else ProgressBar(row.total, row.done),
             count,
             score,
-            Text(errors, style="red" if row.errors else ""),
+            Text(errors, style="red" if row.progress.errors else ""),
             speed,
             state,
         )
@@ -104,14 +104,14 @@ def _table(rows: list[ProgressRow]) -> Table:
 
 def _figures(row: ProgressRow) -> tuple[str, str, str, str, str]:
     """Its count, score so far, errors, speed and place in the race."""
-    has_speed = row.output_tokens and row.asking_s
+    tokens, busy_s = row.progress.output_tokens, row.progress.busy_s
     return (
         counted(row.done, "result")
         if row.total is None
         else f"{min(row.done, row.total):,}/{row.total:,}",
         "" if row.score is None else f"score {row.score:.0%}",
-        counted(row.errors, "error"),
-        f"{row.output_tokens / row.asking_s:,.0f} tokens/s" if has_speed else "",
+        counted(row.progress.errors, "error"),
+        f"{tokens / busy_s:,.0f} tokens/s" if tokens and busy_s else "",
         {None: "", True: "in the race", False: "dropped"}[row.is_racing],
     )
 

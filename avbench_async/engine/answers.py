@@ -1,7 +1,7 @@
 """The jobs that ask one model for its answers."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from itertools import product
 
 from avbench_async.case import Case
 from avbench_async.clients import Client, Message, Request
@@ -12,8 +12,6 @@ from avbench_async.engine.tools import Toolbox
 from avbench_async.record import ModelInfo, Record
 from avbench_async.store.keys import AnswerKeys, stands
 from avbench_async.store.plan import PlannedModel
-
-_MADE_TOGETHER = 32  # which is quicker than making each between two requests
 
 
 class Answers(JobSource):
@@ -45,16 +43,13 @@ class Answers(JobSource):
         self._keys = AnswerKeys(self._model)
 
     def jobs(self, cases: Sequence[Case], turn: int = 0) -> Iterator[Job]:
-        """Make the jobs for `cases`, a few at a time. Every case comes once before any repeats."""
-        asked = enumerate(product(range(self.repeats), cases))
-        while some := list(islice(asked, _MADE_TOGETHER)):
-            yield from [self._job(case, repeat, turn, number) for number, (repeat, case) in some]
-
-    def _job(self, case: Case, repeat: int, turn: int, number: int) -> Job:
-        if skip := self._model.skip_of(case):
-            return Job("", self.name, case.at_repeat(repeat), repeat, turn, number, skip)
-        case = (self._images.named(case) if case.image else case).at_repeat(repeat)
-        return Job(self._keys(case, repeat), self.name, case, repeat, turn, number)
+        """Make the jobs for `cases`, one at a time. Every case comes once before any repeats."""
+        for number, (repeat, case) in enumerate(product(range(self.repeats), cases)):
+            if skip := self._model.skip_of(case):
+                yield Job("", self.name, case.at_repeat(repeat), repeat, turn, number, skip)
+            else:
+                case = (self._images.named(case) if case.image else case).at_repeat(repeat)
+                yield Job(self._keys(case, repeat), self.name, case, repeat, turn, number)
 
     def keeps(self, record: Record, case: Case) -> bool:
         """Say whether a record stands. A skip does if all of the model's endpoints refused it."""

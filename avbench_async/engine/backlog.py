@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 from avbench_async.engine.jobs import Job, JobSource
 from avbench_async.engine.progress import Progress
@@ -9,6 +10,8 @@ from avbench_async.engine.stored import StoredRecords
 from avbench_async.errors import RequestError
 from avbench_async.record import Record
 from avbench_async.store.journal import JournalWriter
+
+_MADE_TOGETHER = 32  # which costs half as much as making each job between two requests
 
 
 def failure_record(error: RequestError, *, is_score: bool = False) -> Record:
@@ -43,7 +46,7 @@ class Backlog:
         self._stored = stored
         self._on_record = on_record
         self._fresh: deque[Iterator[Job]] = deque()
-        self._next: Job | None = None
+        self._ready: deque[Job] = deque()  # made and looked up
         self._returned: deque[Job] = deque()
         self._doubted: dict[frozenset[str], deque[Job]] = {}  # by the replicas that failed them
         self._first_turn: dict[str, int] = {}  # by model; the jobs of earlier turns are dropped
@@ -51,7 +54,7 @@ class Backlog:
         self._unconfirmed: list[str] = []
 
     def add(self, jobs: Iterable[Job]) -> None:
-        """Queue `jobs`. They are made, and looked up, only as they are needed."""
+        """Queue `jobs`. They are made, and looked up, a few at a time as they are needed."""
         self._fresh.append(iter(jobs))
 
     def drop(self, model: str, turn: int) -> None:
@@ -59,8 +62,7 @@ class Backlog:
         self._first_turn[model] = turn
         if not self.source.scorer and model == self.name:
             self._fresh.clear()
-        if self._next and not self._is_wanted(self._next):
-            self._next = None
+        self._ready = deque(filter(self._is_wanted, self._ready))
         self._returned = deque(filter(self._is_wanted, self._returned))
         kept = {by: deque(filter(self._is_wanted, jobs)) for by, jobs in self._doubted.items()}
         self._doubted = {by: jobs for by, jobs in kept.items() if jobs}
@@ -70,16 +72,19 @@ class Backlog:
 
     def has_job(self) -> bool:
         """Say whether there is a job that any replica may take."""
-        while self._next is None and self._fresh:
-            if (job := next(self._fresh[0], None)) is None:
-                self._fresh.popleft()
-            elif not self._is_wanted(job):
-                continue
-            elif record := self._stored.find(self.source, job):
+        while not self._ready and self._fresh:
+            self._look_up_more()
+        return bool(self._ready or self._returned)
+
+    def _look_up_more(self) -> None:
+        if not (jobs := list(islice(self._fresh[0], _MADE_TOGETHER))):
+            self._fresh.popleft()
+        for job in filter(self._is_wanted, jobs):
+            if record := self._stored.find(self.source, job):
                 self._on_record(self.source, job, record)
             else:
-                self._next, self.turn = job, job.turn
-        return self._next is not None or bool(self._returned)
+                self._ready.append(job)
+                self.turn = job.turn
 
     def has_doubted(self, replica: str) -> bool:
         """Say whether there is a doubted job that this replica has not tried."""
@@ -94,9 +99,9 @@ class Backlog:
         """Take the next job for that replica, if there is one. Then `finish` it or `put_back`."""
         if self._doubted and (job := self.take_doubted(lambda failed: replica not in failed)):
             return job
-        if self._next is None and not self.has_job():
+        if not (self._ready or self.has_job()):
             return None
-        job, self._next = self._next or self._returned.popleft(), None
+        job = (self._ready or self._returned).popleft()
         if job.rated:
             job.answer = self._journal.read_back(job.rated.key)
         self._count_taken(1)

@@ -24,7 +24,7 @@ _Result = TypeVar("_Result")
 _Tools = Sequence[dict[str, Any]]
 
 _QUIET_S = 5.0
-_CHECK_PAUSES_S = (0.2, 0.8)
+_PAUSES_S = (0.2, 0.8)
 # These are errors in the settings. With any other cause the other models can still be run.
 _STOPS_A_RUN = frozenset({"refused", "context", "denied", "unparsed"})
 _TOOLS_FIX = (
@@ -56,8 +56,8 @@ async def try_models(
     cases: Sequence[Case],
     origin: str,
     notify: Callable[[str], None],
-    *,
     command: Command,
+    *,
     wait: bool = False,
 ) -> dict[JobSource, Trial]:
     """Send each model a trial request, and return the trial of each that answered.
@@ -71,7 +71,7 @@ async def try_models(
         tasks.start_soon(_explain_the_wait, notify)
         async with anyio.create_task_group() as trials:
             for replica in replicas:
-                trials.start_soon(_try_replica, replica, sources, episode_tools, command, outcomes)
+                trials.start_soon(_try_replica, replica, episode_tools, command, outcomes)
         tasks.cancel_scope.cancel()
     passed: dict[JobSource, Trial] = {}
     problems: list[str] = []
@@ -99,15 +99,11 @@ async def _explain_the_wait(notify: Callable[[str], None]) -> None:
 
 
 async def _try_replica(
-    replica: Replica,
-    sources: Sequence[JobSource],
-    episode_tools: _Tools,
-    command: Command,
-    outcomes: list[_Outcome],
+    replica: Replica, episode_tools: _Tools, command: Command, outcomes: list[_Outcome]
 ) -> None:
     if replica.down or not replica.can_be_probed:
         return
-    served = [source for source in sources if source.model and replica.serves(source)]
+    served = replica.sources
     dialects = [DIALECTS[info.dialect or "generic"] for info in replica.info.values()]
     if command == "run" and any(dialect.starts_servers for dialect in dialects):
         served = served[:1]
@@ -127,10 +123,10 @@ async def _try_model(
 ) -> Trial:
     model = source.model
     assert model  # other jobs have no server
-    pauses_s = _CHECK_PAUSES_S if command == "check" else ()
+    pauses_s = _PAUSES_S if command == "check" else ()
     settings = replica.client, model.model, model.generation, model.system
     _check_takes_tools(model, replica.info[source.name])
-    trial = await _patiently(partial(send_trial, *settings, model.tools), pauses_s)
+    trial = await patiently(partial(send_trial, *settings, model.tools), pauses_s)
     # The server can now say more: the model is loaded, and refused defaults are known.
     with suppress(RequestError, UsageError):
         await replica.describe(source)
@@ -139,7 +135,7 @@ async def _try_model(
     tools = own + [tool for tool in model.tools if tool["name"] not in [t["name"] for t in own]]
     if tools and info.tools is not False:
         try:
-            await _patiently(partial(try_tools, *settings, tools), pauses_s)
+            await patiently(partial(try_tools, *settings, tools), pauses_s)
         except RequestError as error:
             if error.cause != "unsupported" or model.tools:  # otherwise only episodes are skipped
                 raise
@@ -151,8 +147,10 @@ def _check_takes_tools(model: PlannedModel, info: ModelInfo) -> None:
         raise RequestError("unsupported", "the model takes no tools")
 
 
-async def _patiently(send: Callable[[], Awaitable[_Result]], pauses_s: Sequence[float]) -> _Result:
-    """Send a trial, and again after each pause while the server fails."""
+async def patiently(
+    send: Callable[[], Awaitable[_Result]], pauses_s: Sequence[float] = _PAUSES_S
+) -> _Result:
+    """Send a request, and again after each pause while the server fails or is busy."""
     for pause_s in pauses_s:
         try:
             return await send()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 from urllib.parse import urlsplit
 
 import anyio
@@ -12,12 +13,12 @@ from avbench_async.config.providers import PROVIDERS
 from avbench_async.engine.jobs import JobSource
 from avbench_async.engine.needs import find_needs
 from avbench_async.engine.replicas import Replica, merged, place_name
+from avbench_async.engine.trials import patiently
 from avbench_async.errors import RequestError, UsageError
 from avbench_async.runner.spec import RunSpec
 from avbench_async.store.plan import PlannedModel
 
 _CLOSE_S = 5.0
-_RECHECK_PAUSES_S = (0.2, 0.8)
 
 
 def places(spec: RunSpec, model: PlannedModel) -> list[str]:
@@ -79,9 +80,9 @@ async def connect(
 
 
 def _open(spec: RunSpec, name: str, notify: Callable[[str], None]) -> list[Replica]:
-    if name in spec.own_clients:
-        return [Replica(name, name, spec.own_clients[name], 1, can_be_probed=False)]
-    if own := spec.contestants.clients.get(name):
+    if name in spec.overrides.clients:
+        return [Replica(name, name, spec.overrides.clients[name], 1, can_be_probed=False)]
+    if own := spec.overrides.contestants.clients.get(name):
         return [Replica(name, name, own, own.concurrency, can_be_probed=False)]
     endpoint = spec.config.endpoints[name]
     needs = find_needs(spec.plan, spec.suite.cases)
@@ -107,24 +108,12 @@ async def _close(replicas: list[Replica]) -> None:
 async def _inspect(replica: Replica, problems: list[str]) -> None:
     for source in replica.sources:
         try:
-            await _describe(replica, source)
+            await patiently(partial(replica.describe, source))
         except UsageError as error:
             problems += [f"endpoints.{replica.name}: {problem}" for problem in error.problems]
         except RequestError as error:
             replica.down = error
             return
-
-
-async def _describe(replica: Replica, source: JobSource) -> None:
-    """Describe the model, retrying if the server fails or is busy."""
-    for pause_s in _RECHECK_PAUSES_S:
-        try:
-            return await replica.describe(source)
-        except RequestError as error:
-            if error.cause not in ("server", "busy"):
-                raise
-        await anyio.sleep(pause_s)
-    return await replica.describe(source)
 
 
 def _agree(source: JobSource, replicas: Sequence[Replica]) -> list[str]:

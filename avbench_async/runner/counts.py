@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from avbench_async.case import Case
 from avbench_async.engine.answers import Answers
 from avbench_async.engine.jobs import Job, JobSource
-from avbench_async.engine.stored import Missing, StoredRecords
+from avbench_async.engine.stored import StoredRecords
 from avbench_async.runner.session import Session
 from avbench_async.store.run import Outcome
 from avbench_async.text import counted
@@ -21,17 +21,20 @@ class Counts:
         self._session = session
         self._stored = stored
 
-    def look_up(self, answers: Answers, job: Job) -> tuple[Outcome, Missing]:
-        """Look an answer and its ratings up, and count them."""
-        scorers = self._session.scorers
-        outcome, missing = self._stored.look_up(answers, job, scorers)
-        if not outcome.record:
+    def look_up(self, answers: Answers, job: Job) -> tuple[Outcome, list[Job]]:
+        """Count an answer and its ratings. Returns what is stored, and the jobs still to do."""
+        record = self._stored.find(answers, job)
+        outcome, missing = Outcome(answers.model, job.case, job.repeat, record, {}), []
+        if not record:
             self._add_unasked(answers, 1)
-        elif not job.skip:
-            self.kept[answers] += 1
-            for scores in scorers:
-                if scores.scorer in outcome.scores:
-                    (self.kept if outcome.scores[scores.scorer] else self.missing)[scores] += 1
+            return outcome, [job]
+        self.kept[answers] += not job.skip
+        for scores in self._session.scorers:
+            if rating := scores.job_for(job, record):
+                outcome.scores[scores.scorer] = found = self._stored.find(scores, rating)
+                (self.kept if found else self.missing)[scores] += 1
+                if not found:
+                    missing.append(rating)
         return outcome, missing
 
     def add(self, cases: Sequence[Case]) -> "Counts":

@@ -112,7 +112,7 @@ class CaseFeed:
             if not (is_covered or name in models):
                 continue
             found = [self.counts.look_up(answers, job) for job in answers.jobs(case)]
-            missing = [job for _, jobs in found for _, job in jobs]
+            missing = [job for _, jobs in found for job in jobs]
             if is_covered and all(journal.get(job.key) for job in missing):
                 self._reach.note_asked(name, place, is_skip=bool(answers.model.skip_of(case[0])))
             if name in models:
@@ -141,13 +141,10 @@ class CaseFeed:
 
     def add(self, outcome: Outcome) -> list[tuple[str, str | None]]:
         """Take in an outcome. Returns each model that leaves the race, and what to say of it."""
-        if rule := self.rule:
-            return [
-                (name, rule.why_it_left(name))
-                for name in rule.add(outcome, self.scores.grade(outcome))
-            ]
-        self.scores.sample(outcome)
-        return []
+        if not (rule := self.rule):
+            self.scores.sample(outcome)
+            return []
+        return [(n, rule.why_it_left(n)) for n in rule.add(outcome, self.scores.grade(outcome))]
 
     def _case_count(self, name: str) -> int:
         """Return how many of the first cases the plan gives a model now."""

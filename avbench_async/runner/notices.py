@@ -39,7 +39,7 @@ def about_settings(spec: RunSpec, narrowed_from: int | None) -> Iterator[str]:
         )
     for file in spec.files:
         yield from file_notices(file)
-    yield from spec.contestants.notices
+    yield from spec.overrides.contestants.notices
 
 
 def changed_model(name: str, how: str, *, is_finished: bool) -> str:

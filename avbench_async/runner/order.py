@@ -22,7 +22,7 @@ class WholeSuite:
         self._images = images
         self._stored = spec.suite.cases
         self.has_more = bool(spec.later_variants and spec.suite.families)
-        ordered = list(self._stored) if spec.in_order else fair_order(self._stored)
+        ordered = list(self._stored) if spec.overrides.in_order else fair_order(self._stored)
         self._cases = ordered[:_FIRST_CASES] if self.has_more else ordered
 
     def __len__(self) -> int:

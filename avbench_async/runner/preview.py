@@ -45,15 +45,14 @@ async def preview(
         replicas, changed = await session.connect(session.sources, journal, stack, wait=False)
         for source, how in changed.items():
             notify(notices.changed_model(source.name, how, is_finished=source in finished))
-        trials = await try_models(
-            replicas, session.sources, spec.suite.cases, spec.origin, notify, command="check"
-        )
+        cases = spec.suite.cases
+        trials = await try_models(replicas, session.sources, cases, spec.origin, notify, "check")
         if problems := notices.warn_of_models(session):
             raise UsageError(*(f"{spec.origin}: {problem}" for problem in problems))
         for source in filter(has_no_digest, session.sources if session.reuses else ()):
             notify(f"{source.name} has no digest, so it reuses only if a sample is answered alike.")
         stored = StoredRecords(journal, session.earlier_runs.find if session.reuses else None)
-        counts = Counts(session, stored).add(spec.suite.cases)
+        counts = Counts(session, stored).add(cases)
         for source in finished:
             counts.kept[source], counts.missing[source] = before.counts.kept[source], 0
         time = estimate(spec, counts.missing, replicas, trials)

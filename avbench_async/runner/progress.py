@@ -17,10 +17,7 @@ class ProgressRow:
     name: str
     done: int  # with those of earlier sessions
     total: int | None  # None in a settling run
-    asked: int
-    errors: int
-    output_tokens: int
-    asking_s: float
+    progress: Progress
     score: float | None
     is_racing: bool | None
 
@@ -49,10 +46,7 @@ def _row(feed: CaseFeed, source: JobSource, progress: Progress) -> ProgressRow:
         name=source.name,
         done=feed.passed_over[source] + progress.done,
         total=None if feed.rule else feed.planned // (len(feed.models) if is_model else 1),
-        asked=progress.asked,
-        errors=progress.errors,
-        output_tokens=progress.output_tokens,
-        asking_s=progress.busy_s,
+        progress=progress,
         score=feed.scores.score(source.name),
         is_racing=source.name in feed.models if feed.rule and is_model else None,
     )
@@ -60,12 +54,12 @@ def _row(feed: CaseFeed, source: JobSource, progress: Progress) -> ProgressRow:
 
 def _left_s(rows: list[ProgressRow], spent_s: float) -> float | None:
     """Estimate the time left, if each row keeps its speed and they overlap as they have so far."""
-    asked, asking_s = sum(row.asked for row in rows), sum(row.asking_s for row in rows)
-    if not (asked and asking_s):
+    asked = sum(row.progress.asked for row in rows)
+    busy_s = sum(row.progress.busy_s for row in rows)
+    if not (asked and busy_s):
         return None
-    left_s = sum(
-        max((row.total or 0) - row.done, 0)
-        * (row.asking_s / row.asked if row.asked else asking_s / asked)
-        for row in rows
-    )
-    return left_s * min(spent_s / asking_s, 1.0)
+    left_s = 0.0
+    for row in rows:
+        each_s = row.progress.busy_s / row.progress.asked if row.progress.asked else busy_s / asked
+        left_s += max((row.total or 0) - row.done, 0) * each_s
+    return left_s * min(spent_s / busy_s, 1.0)

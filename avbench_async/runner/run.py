@@ -125,17 +125,9 @@ class Run:
         replicas, changed = await session.connect(sources, stored.journal, stack, wait=self._wait)
         for source, how in changed.items():
             self._notify(notices.changed_model(source.name, how, is_finished=False))
+        cases, origin = session.spec.suite.cases, session.spec.origin
         with anyio.move_on_after(self._left_s()):
-            origin = session.spec.origin
-            await try_models(
-                replicas,
-                sources,
-                session.spec.suite.cases,
-                origin,
-                self._notify,
-                command="run",
-                wait=self._wait,
-            )
+            await try_models(replicas, sources, cases, origin, self._notify, "run", wait=self._wait)
         for problem in notices.warn_of_models(session):
             self._notify(problem)
         return replicas
@@ -168,7 +160,7 @@ class Run:
             journal,
             stored,
             retry=session.spec.config.retry,
-            in_order=session.spec.in_order,
+            in_order=session.spec.overrides.in_order,
             notify=self._notify,
             on_outcome=self._take_outcome,
             on_void=self._outdate_feed,

@@ -132,7 +132,7 @@ class Session:
     def void_own_clients(self, journal: Journal) -> None:
         """Void the answers of the user's own clients, since nothing shows that they still hold."""
         for source in self.sources:
-            if source.model and self.spec.own_clients.keys() & source.model.endpoints:
+            if source.model and self.spec.overrides.clients.keys() & source.model.endpoints:
                 journal.void(source.owner)
 
     async def look_at(self, finished: Sequence[JobSource]) -> None:

@@ -54,10 +54,8 @@ class RunSpec:
     toolboxes: Mapping[str, Toolbox]  # by model label
     scorers_by_name: Mapping[str, AsyncScorer]  # by scorer name
     python: PythonTool | None
-    own_clients: Mapping[str, Client]  # by endpoint name
+    overrides: Overrides
     files: Sequence[LoadedFile]  # what each entry of `cases` gave
-    in_order: bool = False
-    contestants: Contestants = field(default_factory=Contestants)
     later_variants: range = range(0)  # of each family; they are not in `suite`, and not drawn yet
 
     @property
@@ -76,10 +74,8 @@ def spec_from_config(
     """Load the cases and plan a run. Unless it `draws_all`, only the first variants are drawn."""
     variants = config.families.variants
     # Two of the filters have to see every case in order to choose, and so has a file of answers.
-    draws_all = draws_all or any(model.answers for model in config.models)
-    drawn = (
-        variants if draws_all or filters.modes or filters.limit else min(variants, _FIRST_VARIANTS)
-    )
+    sees_all = filters.modes or filters.limit or any(model.answers for model in config.models)
+    drawn = variants if draws_all or sees_all else min(variants, _FIRST_VARIANTS)
 
     def before_drawing(count: int) -> None:
         if not (filters.modes or filters.categories):
@@ -104,8 +100,7 @@ def spec_from_config(
     suite = select(loaded.suite, filters)
     if files:
         suite = replace(suite, cases=[with_columns(case, loaded.rows) for case in suite.cases])
-    loaded = replace(loaded, suite=suite)
-    spec = plan_run(config, origin, base, loaded, filters, overrides)
+    spec = plan_run(config, origin, base, replace(loaded, suite=suite), filters, overrides)
     spec = replace(spec, later_variants=range(drawn, variants))
     _refuse_oversize(spec.case_count, config, origin)
     if spec.plan.settle or spec.plan.baseline:
@@ -174,20 +169,8 @@ def plan_run(
     )
     if plan.asks_required_only:
         suite = required_only(suite, plan.limits)
-    return RunSpec(
-        config,
-        origin,
-        base,
-        plan,
-        suite,
-        toolboxes,
-        scorers,
-        python,
-        overrides.clients,
-        loaded.files,
-        overrides.in_order,
-        overrides.contestants,
-    )
+    files = loaded.files
+    return RunSpec(config, origin, base, plan, suite, toolboxes, scorers, python, overrides, files)
 
 
 def _toolboxes(
@@ -248,14 +231,9 @@ def _planned_contestant(model: Model, config: Config, contestants: Contestants) 
 def _planned_scorer(
     name: str, config: Config, scorer: AsyncScorer | None, is_own: bool
 ) -> PlannedScorer:
-    pass_mark = config.pass_thresholds.get(name)
+    method, pass_mark = scorer.method if scorer else None, config.pass_thresholds.get(name)
     if scorer is None or is_own:
-        return PlannedScorer(
-            name=name,
-            method=scorer.method if scorer else None,
-            pass_mark=pass_mark,
-            sees_columns=is_own,
-        )
+        return PlannedScorer(name=name, method=method, pass_mark=pass_mark, sees_columns=is_own)
     assert config.judge
     judge = PlannedModel(
         name="judge",
@@ -267,7 +245,7 @@ def _planned_scorer(
     )
     return PlannedScorer(
         name=name,
-        method=scorer.method,
+        method=method,
         judge=judge,
         pass_mark=pass_mark,
         sample=config.judge.sample,
