@@ -15,9 +15,7 @@ from avbench_async.engine.replicas import Replica
 from avbench_async.engine.scheduler import Scheduler
 from avbench_async.engine.stored import StoredRecords
 from avbench_async.engine.trials import try_models
-from avbench_async.errors import UsageError
 from avbench_async.report import write_reports
-from avbench_async.results.reviews import pin_reviews
 from avbench_async.runner import notices
 from avbench_async.runner.awake import keep_awake
 from avbench_async.runner.feed import CaseFeed, open_feed
@@ -102,6 +100,9 @@ class Run:
                     self._folder.save_if_due()
                     await scheduler.until_at_most(window.refill_mark)
                 await scheduler.until_at_most(0)
+                if feed.rule:  # reviews that were made meanwhile may open the race again
+                    self._save()
+                    self._session.read_reviews(self._folder.checked())
                 if feed.is_current:
                     return feed.is_empty
                 await scheduler.until_idle()
@@ -113,8 +114,7 @@ class Run:
         """Reach the servers of the models that have cases left, and try each of those models."""
         session, stored = self._session, StoredRecords(self._folder.journal or Journal(None))
         if self.folder and session.earlier_plan:
-            with suppress(UsageError):  # a damaged case is written again
-                session.reviews += pin_reviews(self.folder)
+            session.read_reviews(self.folder)
         if self.folder and is_complete(self.folder):
             session.void_own_clients(stored.journal)
         self._feed = feed = await open_feed(session, stored)

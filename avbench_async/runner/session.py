@@ -15,6 +15,7 @@ from avbench_async.engine.replicas import Replica
 from avbench_async.engine.scores import Scores
 from avbench_async.errors import RequestError, UsageError
 from avbench_async.record import ModelInfo, is_other_server
+from avbench_async.results.reviews import pin_reviews
 from avbench_async.runner.connect import connect, places
 from avbench_async.runner.reuse import EarlierRuns, models_by_owner, reusable_runs
 from avbench_async.runner.spec import RunSpec
@@ -43,13 +44,13 @@ class Session:
         """`continued` is the run that is carried on, if any. `folder` gives the one to write in."""
         self.spec = spec
         self.notify = notify
-        self.changes = 0  # how often outcomes have become void
+        self.changes = 0  # how often outcomes have become void, or have been reviewed
         earlier = read_plan(continued) if continued and (continued / PLAN_FILE).exists() else None
         self.earlier_plan = earlier
         self.reuses = reuse or bool(earlier and earlier.reuse)
         others = reusable_runs(spec.results, continued, notify) if self.reuses else []
         self.earlier_runs = EarlierRuns(others)
-        self.reviews = list(self.earlier_runs.reviews)
+        self.reviews = self.earlier_runs.reviews
         self._digests_now: dict[JobSource, str] = {}
         self.images = RunImages(spec.suite.images, folder)
         self.images.learn_from([*filter(None, [continued]), *others])
@@ -73,6 +74,12 @@ class Session:
                 source.adopt(before.facts)
                 if before.digest_now:
                     self._digests_now[source] = before.digest_now
+
+    def read_reviews(self, folder: Path) -> None:
+        """Take in the reviews that `folder` holds now. A new one outdates the feed."""
+        with suppress(UsageError):  # a damaged case is written again
+            before, self.reviews = self.reviews, [*self.earlier_runs.reviews, *pin_reviews(folder)]
+            self.changes += set(before) != set(self.reviews)
 
     def servers(self) -> dict[str, str]:
         """Return the version of each model's server, as the journal keeps it."""

@@ -284,6 +284,23 @@ def test_reviews_count_in_the_race_and_outlive_an_interrupted_reuse(project, ser
     assert len(project.runs()) == 2 and not results["unused_reviews"]
 
 
+def test_reviews_that_are_made_during_a_race_count_before_it_ends(project, serve):
+    """The rules fail every answer of `a`, and a reviewer passes each."""
+    server = players(serve, {"a": 0, "b": 0.8})
+    answer, rows = server.script, []
+
+    def review_and_answer(asked):
+        if asked.model == "a" and project.runs():
+            rows.append(f"a,q{asked.number},right\n")
+            (project.runs()[0] / "reviews.csv").write_text(f"model,case_id,score\n{''.join(rows)}")
+        return answer(asked)
+
+    server.script = review_and_answer
+    results = race(project, server, questions(600)).run()
+    assert (results["settled"]["models"], results["settled"]["is_finished"]) == (["a"], True)
+    assert by_name(results)["a"]["score"] == 1 and len(set(rows)) == len(rows)
+
+
 def test_cases_beyond_those_held_in_memory_are_asked_and_reported_alike(
     project, serve, monkeypatch
 ):
