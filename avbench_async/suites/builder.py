@@ -66,6 +66,8 @@ class SuiteBuilder:
             self._problems += [f"{name}: {problem}" for problem in error.problems]
         except RecursionError:
             self._problems.append(f"{name}: {TOO_DEEP}")
+        except MemoryError:
+            self._problems.append(f"{name}: does not fit into this computer's memory. Split it.")
         except OSError as error:
             self._problems += [f"{name}: cannot be read ({error}). Close it elsewhere, or copy it."]
 

@@ -183,6 +183,24 @@ def test_parquet_bytes_that_are_no_text_are_refused(tmp_path):
     assert "not UTF-8" in problem(tmp_path, files)
 
 
+@pytest.mark.parametrize("is_category", [False, True])
+def test_a_text_that_parquet_stores_once_counts_for_each_row(tmp_path, monkeypatch, is_category):
+    monkeypatch.setattr("avbench_async.suites.files.parquet.MOST_FILE_BYTES", 2**20)
+    texts = pyarrow.array(["Which? " * 300] * 1000)
+    columns = {"question": texts.dictionary_encode() if is_category else texts}
+    files = parquet(tmp_path, columns | {"answer": range(1000)})
+    assert "unpacks to more than 1 MB" in problem(tmp_path, files)
+
+
+def test_a_file_that_exhausts_the_memory_is_named(tmp_path, monkeypatch):
+    def fail(*_, **__):
+        raise pyarrow.ArrowMemoryError("realloc failed")
+
+    files = parquet(tmp_path, {"question": ["Which?"], "answer": [1]})
+    monkeypatch.setattr(pyarrow.parquet.ParquetFile, "iter_batches", fail)
+    assert "b.parquet: does not fit into this computer's memory" in problem(tmp_path, files)
+
+
 def test_a_key_may_be_typed_with_another_minus_sign(tmp_path):
     row = {"question": "What deviation?", "choices": ["ISA+10", "ISA-10"], "answer": "ISA−10"}
     assert keys(load(tmp_path, {"b.json": [row]})) == ["B"]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -23,23 +24,27 @@ def _rows(path: Path) -> Iterator[Row]:
 
     try:
         with pyarrow.parquet.ParquetFile(path) as file:
-            _check_unpacked_size(file.metadata)
+            _check_unpacked_size(file)
             features = _features(file.schema_arrow.metadata or {})
-            batches = file.iter_batches(_BATCH_ROWS, use_threads=False)
-            rows = (row for batch in batches for row in _exact(batch).to_pylist())
+            rows = (row for batch in _batches(file) for row in batch.to_pylist())
             for number, row in enumerate(rows, 1):
                 yield f"row {number}", _meant(row, features)
+    except MemoryError:  # pyarrow's own is also an `ArrowException`
+        raise
     except (pyarrow.ArrowException, UnicodeDecodeError) as error:
         raise UsageError(f"cannot be read as Parquet ({error}). Fetch or save it again.") from None
 
 
-def _check_unpacked_size(metadata: Any) -> None:
-    size = sum(metadata.row_group(at).total_byte_size for at in range(metadata.num_row_groups))
-    if size > MOST_FILE_BYTES:
-        raise UsageError(
-            f"unpacks to {size / 2**20:,.0f} MB, and the limit is {MOST_FILE_BYTES // 2**20:,} MB. "
-            "Split it."
-        )
+def _check_unpacked_size(file: Any) -> None:
+    """Refuse a file that is too large. The size that it states counts a repeated text only once."""
+    stated = sum(file.metadata.row_group(at).total_byte_size for at in range(file.num_row_groups))
+    unpacked = accumulate(batch.nbytes for batch in _batches(file))
+    if stated > MOST_FILE_BYTES or any(size > MOST_FILE_BYTES for size in unpacked):
+        raise UsageError(f"unpacks to more than {MOST_FILE_BYTES // 2**20:,} MB. Split it.")
+
+
+def _batches(file: Any) -> Iterator[Any]:
+    return map(_plain_columns, file.iter_batches(_BATCH_ROWS, use_threads=False))
 
 
 def _features(metadata: dict[bytes, bytes]) -> object:
@@ -65,10 +70,14 @@ def _meant(value: Any, feature: object) -> Any:
     return plain_value(value)
 
 
-def _exact(batch: Any) -> Any:
-    """Widen the float32 columns of `batch` by their digits, so that 0.1 stays 0.1."""
+def _plain_columns(batch: Any) -> Any:
+    """Spell out the categories of `batch`, and widen float32 by its digits, so 0.1 stays 0.1."""
+    import pyarrow
+
     for at, column in enumerate(batch.columns):
+        if pyarrow.types.is_dictionary(column.type):
+            column = column.dictionary_decode()
         if column.type == "float32":
-            wide = column.cast("string").cast("float64")
-            batch = batch.set_column(at, batch.schema.names[at], wide)
+            column = column.cast("string").cast("float64")
+        batch = batch.set_column(at, batch.schema.names[at], column)
     return batch
