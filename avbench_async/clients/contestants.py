@@ -20,8 +20,8 @@ from avbench_async.text import well_formed
 _LONGEST_ERROR = 400
 
 
-class Contestant:
-    """A contestant is a `Client` with no server behind it. It takes no tools."""
+class NoServer:
+    """This `Client` has no server: it is a contestant, or stands in for a scorer's judge."""
 
     swaps_models = False
     concurrency = 1
@@ -37,7 +37,7 @@ class Contestant:
         """Do nothing, since it holds no connection."""
 
 
-class AnswerFile(Contestant):
+class AnswerFile(NoServer):
     """This contestant looks each answer up by the id of its case."""
 
     def __init__(self, answers: Mapping[str, str], digest: str) -> None:
@@ -51,7 +51,7 @@ class AnswerFile(Contestant):
         return Reply(*split_reasoning(self._answers[request.case_id]))
 
 
-class Function(Contestant):
+class Function(NoServer):
     """This contestant calls a function with the text of each question."""
 
     def __init__(

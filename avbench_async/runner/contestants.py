@@ -9,7 +9,7 @@ from pathlib import Path
 import orjson
 
 from avbench_async.case import Case
-from avbench_async.clients.contestants import AnswerFile, Contestant, Function
+from avbench_async.clients.contestants import AnswerFile, Function, NoServer
 from avbench_async.config import Config, Model
 from avbench_async.errors import UsageError, suggest
 from avbench_async.own_code import code_digest, load_module
@@ -26,7 +26,7 @@ _MOST_NAMED = 5
 class Contestants:
     """The contestants of a run that are not a server's model."""
 
-    clients: dict[str, Contestant] = field(default_factory=dict)  # by `Model.endpoint`
+    clients: dict[str, NoServer] = field(default_factory=dict)  # by `Model.endpoint`
     code: dict[str, str] = field(default_factory=dict)  # by label, a hash of a function's folder
     notices: list[str] = field(default_factory=list)
 

@@ -82,16 +82,12 @@ def warn_of_models(session: Session) -> list[str]:
     models, cases = [answers.model for answers in session.answers], session.spec.suite.cases
     for line in small_contexts(models, cases):
         session.notify(line)
-    return list(skips_everything(models, cases))
-
-
-def skips_everything(models: Sequence[PlannedModel], cases: Sequence[Case]) -> Iterator[str]:
-    for model in models:
-        if all(model.cannot_take(case) for case in cases):
-            yield (
-                f"{model.name} would skip every case: {model.cannot_take(cases[0])}. Remove it, "
-                "or correct its `vision` or `tools` setting or its server's."
-            )
+    return [
+        f"{model.name} would skip every case: {model.cannot_take(cases[0])}. Remove it, "
+        "or correct its `vision` or `tools` setting or its server's."
+        for model in models
+        if all(model.cannot_take(case) for case in cases)
+    ]
 
 
 def small_contexts(models: Sequence[PlannedModel], cases: Sequence[Case]) -> Iterator[str]:

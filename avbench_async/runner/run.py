@@ -100,15 +100,17 @@ class Run:
                     self._folder.save_if_due()
                     await scheduler.until_at_most(window.refill_mark)
                 await scheduler.until_at_most(0)
-                if feed.rule:  # reviews that were made meanwhile may open the race again
+                if feed.rule and feed.is_empty:  # reviews made meanwhile may open the race again
                     self._save()
                     self._session.read_reviews(self._folder.checked())
                 if feed.is_current:
                     return feed.is_empty
                 await scheduler.until_idle()
-            if window.left_s() <= 0:
+            if (left_s := window.left_s()) > 0:
+                with anyio.move_on_after(left_s):
+                    self._feed = await open_feed(self._session, feed.stored, feed)
+            if self._feed is feed:
                 return False
-            self._feed = await open_feed(self._session, feed.stored, feed)
 
     async def _connect(self, stack: AsyncExitStack) -> list[Replica]:
         """Reach the servers of the models that have cases left, and try each of those models."""

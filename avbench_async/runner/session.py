@@ -6,14 +6,13 @@ from pathlib import Path
 
 import anyio
 
-from avbench_async.clients import Reply, Request
-from avbench_async.config import Generation
+from avbench_async.clients.contestants import NoServer
 from avbench_async.engine.answers import Answers
 from avbench_async.engine.images import RunImages
 from avbench_async.engine.jobs import JobSource
 from avbench_async.engine.replicas import Replica
 from avbench_async.engine.scores import Scores
-from avbench_async.errors import RequestError, UsageError
+from avbench_async.errors import UsageError
 from avbench_async.record import ModelInfo, is_other_server
 from avbench_async.results.reviews import pin_reviews
 from avbench_async.runner.connect import connect, places
@@ -113,7 +112,7 @@ class Session:
         before = {source: source.model.facts for source in sources if source.model}
         replicas = await connect(self.spec, sources, stack, self.notify, wait=wait)
         replicas += [
-            Replica(s.name, s.name, _NoServer(), _SCORERS_AT_ONCE, can_be_probed=False, sources=[s])
+            Replica(s.name, s.name, NoServer(), _SCORERS_AT_ONCE, can_be_probed=False, sources=[s])
             for s in sources
             if not s.model
         ]
@@ -183,18 +182,3 @@ class Session:
         if is_other_server(known.server, now.server, all_answer=False):
             self._digests_now[source] = now.server or ""
         return source in self._digests_now
-
-
-class _NoServer:
-    """This stands in for the `Client` of a user's own scorer, which asks no judge."""
-
-    swaps_models = False
-
-    async def describe(self, model: str, generation: Generation) -> ModelInfo:
-        return ModelInfo()
-
-    async def chat(self, request: Request) -> Reply:
-        raise RequestError("verdict", "this scorer has no judge")
-
-    async def aclose(self) -> None:
-        """Do nothing, since it holds nothing."""
