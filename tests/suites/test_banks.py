@@ -178,6 +178,13 @@ def test_parquet_labels_bytes_and_images_are_read_as_they_are_meant(tmp_path):
     assert list(suite.images.values()) == [picture()]
 
 
+def test_a_parquet_float32_keeps_its_digits_and_a_category_is_its_text(tmp_path):
+    question = pyarrow.array(["How far?"]).dictionary_encode()
+    files = parquet(tmp_path, {"question": question, "answer": pyarrow.array([0.1], "float32")})
+    plain = {"b.json": [{"question": "How far?", "answer": 0.1}]}
+    assert load(tmp_path, files).cases == load(tmp_path, plain).cases
+
+
 def test_parquet_bytes_that_are_no_text_are_refused(tmp_path):
     files = parquet(tmp_path, {"question": [b"H\xf6he?"], "answer": [1]})
     assert "not UTF-8" in problem(tmp_path, files)

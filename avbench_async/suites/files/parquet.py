@@ -74,10 +74,11 @@ def _plain_columns(batch: Any) -> Any:
     """Spell out the categories of `batch`, and widen float32 by its digits, so 0.1 stays 0.1."""
     import pyarrow
 
-    for at, column in enumerate(batch.columns):
+    columns = []
+    for column in batch.columns:
         if pyarrow.types.is_dictionary(column.type):
             column = column.dictionary_decode()
         if column.type == "float32":
             column = column.cast("string").cast("float64")
-        batch = batch.set_column(at, batch.schema.names[at], column)
-    return batch
+        columns.append(column)
+    return pyarrow.RecordBatch.from_arrays(columns, batch.schema.names)
