@@ -144,6 +144,8 @@ class Http:
         try:
             async with alarm:
                 self._silence.listen(alarm)
+                # When replies arrive together, it costs less CPU to send the next ones together.
+                await asyncio.sleep(0)
                 response = await self._post(url, orjson.dumps(body))
                 try:
                     if response.status != 200:
